@@ -15,3 +15,8 @@ CALIBRATION_PAIRS = (
     ("Owls hunt at night and swallow their prey whole.", "Would you kindly close the door?"),
     ('"Get out of here," she said. Nobody moved.', "I love this place, and the staff are great!"),
 )
+
+CALIBRATION_PROMPTS = tuple(
+    f"Context: {first}\nMessage: {second}\nSame message, formal: {second}\n"
+    for first, second in CALIBRATION_PAIRS
+)

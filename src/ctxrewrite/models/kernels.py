@@ -8,6 +8,7 @@ import os
 import platform
 from collections.abc import Callable
 from functools import cache, partial
+from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
@@ -33,7 +34,7 @@ def make_linear(weight: Tensor, bias: Tensor | None, arithmetic: str) -> Linear:
     # The copies let go of the checkpoint file, which would otherwise stay mapped in memory.
     bias = None if bias is None else bias.to(torch.float32, copy=True)
     if arithmetic == "int8":
-        return _Int8Linear(weight, bias)
+        return _SelfCalibrating(weight, bias)
     if arithmetic == "bfloat16":
         product = _prepacked_linear(weight.bfloat16(), bias)
         return lambda x: product(x.bfloat16()).float()
@@ -89,45 +90,72 @@ def _integer_product(levels: Tensor, steps: Tensor) -> Linear:
     )
 
 
-class _Int8Linear:
-    """8-bit products that keep a transformer's scores.
+class Quantised(NamedTuple):
+    """A layer in 8 bits that keeps a transformer's scores.
 
     A few channels of a transformer's activations are far larger than the rest, and would use up
     the 8 bits. So each channel is centred, and part of its spread is moved into the weights
-    (Xiao et al. 2023, SmoothQuant). Each token then gets a scale of its own, which keeps one
-    row's score independent of its neighbours.
+    (Xiao et al. 2023, SmoothQuant).
     """
 
-    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
-        self._uncalibrated: Tensor | None = weight
-        self._bias = torch.zeros(len(weight)) if bias is None else bias
+    levels: Tensor
+    steps: Tensor
+    gain: Tensor
+    shift: Tensor
+    sums_and_bias: Tensor
 
-    def __call__(self, x: Tensor) -> Tensor:
-        if (weight := self._uncalibrated) is not None:
-            weight = weight.to(torch.float32, copy=True)
-            exact = F.linear(x, weight, self._bias)
-            self._calibrate(weight, x[1:])  # A language model's first token is like no other.
-            return exact
-        x = torch.addcmul(self._shift, x, self._gain)
-        low = x.amin(-1, keepdim=True)
-        step = (x.amax(-1, keepdim=True) - low).clamp_min_(1e-12) / 255
-        # Half a step less makes the cast's rounding down a rounding to nearest.
-        product = self._product(x.sub_(low - step / 2).mul_(1 / step))
-        offsets = torch.cat([low, torch.ones_like(low)], dim=-1)
-        return product.mul_(step).addmm_(offsets, self._sums_and_bias)
 
-    def _calibrate(self, weight: Tensor, sample: Tensor) -> None:
-        """This works in place on `weight`, which for an output layer is a gigabyte."""
+def quantised(weight: Tensor, bias: Tensor | None, sample: Tensor | None) -> Quantised:
+    """Works in place on a float32 `weight`, which for an output layer is a gigabyte.
+
+    With no `sample` of its inputs, their channels are left as they are.
+    """
+    mean, gain = torch.zeros(weight.shape[1]), torch.ones(weight.shape[1])
+    if sample is not None:
+        sample = sample[1:]  # A language model's first token is like no other.
         mean, spread = sample.mean(0), sample.std(0)
         spread += 0.3 * spread.mean()  # A channel that is quiet in the sample may not stay so.
         size = torch.linalg.vector_norm(weight, dim=0) / len(weight) ** 0.5
-        self._gain = (size.clamp_min(1e-5) / spread).sqrt()
-        self._shift = -mean * self._gain
-        bias = self._bias + weight @ mean
-        smoothed = weight.div_(self._gain)
-        limit = 127 if _int8_is_exact_up_to(127) else 63
-        steps = torch.maximum(smoothed.amax(1), -smoothed.amin(1)).clamp_min(1e-12) / limit
-        levels = smoothed.div_(steps[:, None]).round_()
-        self._product = _integer_product(levels, steps)
-        self._sums_and_bias = torch.stack([levels.sum(1) * steps, bias])
-        self._uncalibrated = None
+        gain = (size.clamp_min(1e-5) / spread.clamp_min(1e-12)).sqrt()
+    offset = weight @ mean + (0 if bias is None else bias)
+    smoothed = weight.div_(gain)
+    limit = 2 ** (weight_bits() - 1) - 1
+    steps = torch.maximum(smoothed.amax(1), -smoothed.amin(1)).clamp_min(1e-12) / limit
+    levels = smoothed.div_(steps[:, None]).round_()
+    sums_and_bias = torch.stack([levels.sum(1) * steps, offset])
+    return Quantised(levels.to(torch.int8), steps, gain, -mean * gain, sums_and_bias)
+
+
+def weight_bits() -> int:
+    return 8 if has_int8(8) else 7
+
+
+def int8_linear(layer: Quantised) -> Linear:
+    """Each token gets a scale of its own, which keeps a row independent of its neighbours."""
+    steps, gain, shift, sums_and_bias = (each.clone() for each in layer[1:])
+    product = _integer_product(layer.levels, steps)
+
+    def linear(x: Tensor) -> Tensor:
+        x = torch.addcmul(shift, x, gain)
+        low = x.amin(-1, keepdim=True)
+        step = (x.amax(-1, keepdim=True) - low).clamp_min_(1e-12) / 255
+        # Half a step less makes the cast's rounding down a rounding to nearest.
+        whole = product(x.sub_(low - step / 2).mul_(1 / step))
+        offsets = torch.cat([low, torch.ones_like(low)], dim=-1)
+        return whole.mul_(step).addmm_(offsets, sums_and_bias)
+
+    return linear
+
+
+class _SelfCalibrating:
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        self._linear: Linear = partial(self._calibrate, weight, bias)
+
+    def __call__(self, x: Tensor) -> Tensor:
+        return self._linear(x)
+
+    def _calibrate(self, weight: Tensor, bias: Tensor | None, x: Tensor) -> Tensor:
+        weight = weight.to(torch.float32, copy=True)
+        exact = F.linear(x, weight, bias)
+        self._linear = int8_linear(quantised(weight, bias, x))
+        return exact

@@ -1,5 +1,6 @@
 """Put the matrix routines of `kernels` into any transformers model."""
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -7,32 +8,44 @@ from torch import Tensor
 from transformers.pytorch_utils import Conv1D
 
 from ctxrewrite.models.hardware import Hardware
-from ctxrewrite.models.kernels import make_linear
+from ctxrewrite.models.kernels import Linear, make_linear
 
 _LINEAR = (torch.nn.Linear, Conv1D)
 
 
-class _KernelLinear(torch.nn.Module):
-    def __init__(self, layer: torch.nn.Linear | Conv1D, arithmetic: str) -> None:
+class KernelLinear(torch.nn.Module):
+    def __init__(self, linear: Linear) -> None:
         super().__init__()
-        weight = layer.weight.T if isinstance(layer, Conv1D) else layer.weight
-        self._linear = make_linear(weight.detach(), layer.bias, arithmetic)
+        self._linear = linear
 
     def forward(self, x: Tensor) -> Tensor:
         return self._linear(x.flatten(0, -2)).view(*x.shape[:-1], -1)
 
 
+def weight_of(layer: Any) -> Tensor:
+    """As [outputs, inputs], which GPT-2 stores the other way round."""
+    weight: Tensor = layer.weight.T if isinstance(layer, Conv1D) else layer.weight
+    return weight.detach()
+
+
 def use_kernels(model: Any, hardware: Hardware) -> Any:
-    """The model on its device. Layers are converted one by one, so memory never holds two."""
+    """The model on its device."""
+
+    def converted(_: str, layer: Any) -> KernelLinear:
+        return KernelLinear(make_linear(weight_of(layer), layer.bias, hardware.arithmetic))
+
     if hardware.device.type == "cpu":
-        # These go first: an output layer that is tied to the embeddings then holds their copy,
-        # and not the checkpoint file, whose pages count as memory for as long as it is open.
-        for module in model.modules():
-            if not isinstance(module, _LINEAR):
-                for parameter in module.parameters(recurse=False):
-                    parameter.data = parameter.data.to(hardware.dtype, copy=True)
-        for parent in [each for each in model.modules() if any(each.children())]:
-            for name, child in parent.named_children():
-                if isinstance(child, _LINEAR):
-                    setattr(parent, name, _KernelLinear(child, hardware.arithmetic))
+        replace_linears(model, converted)
     return model.to(hardware.device)
+
+
+def replace_linears(model: Any, replacement: Callable[[str, Any], torch.nn.Module]) -> None:
+    """The rest becomes float32. Layers are replaced one by one, so memory never holds two."""
+    # These go first: an output layer that is tied to the embeddings then holds their copy,
+    # and not the checkpoint file, whose pages count as memory for as long as it is open.
+    for module in model.modules():
+        if not isinstance(module, _LINEAR):
+            for parameter in module.parameters(recurse=False):
+                parameter.data = parameter.data.to(torch.float32, copy=True)
+    for name in [name for name, each in model.named_modules() if isinstance(each, _LINEAR)]:
+        model.set_submodule(name, replacement(name, model.get_submodule(name)))
