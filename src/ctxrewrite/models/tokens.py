@@ -52,6 +52,11 @@ class Tokenizer:
             tuple(encoding.ids), tuple(encoding.type_ids), tuple(encoding.special_tokens_mask)
         )
 
+    def pieces(self, text: str) -> list[tuple[int, str]]:
+        """Each token's id and spelling, with no template around them."""
+        encoding = self._backend.encode(text, add_special_tokens=False)
+        return list(zip(encoding.ids, encoding.tokens, strict=True))
+
     def fits(self, text: str, second: str | None = None) -> bool:
         return len(self.encode(text, second)) <= self.limit
 

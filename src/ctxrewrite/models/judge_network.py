@@ -1,0 +1,57 @@
+"""The judge's network: an adapted DeBERTa, and a head for each question."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from ctxrewrite.models.judge_inputs import MARKS_FOR_A_ROLE, JudgeInput, Role
+from ctxrewrite.models.packed_deberta import PackedDeberta
+
+HEADS_FILE = "heads.safetensors"
+HEADS_TOGETHER = ("faithfulness", "closeness", "fit")
+HEADS_ALONE = (
+    *("fluency", "formality", "politeness", "positive", "negative"),
+    *("toxicity", "attack", "swearing", "threat", "bigotry", "empty_abuse"),
+)
+HEADS = HEADS_TOGETHER + HEADS_ALONE
+
+# Adam moves every weight at about one rate, and these start from nothing.
+_MARK_GAIN = 4.0
+_POOLED = (Role.SOURCE, Role.REWRITE, Role.ALONE)
+
+
+class JudgeNetwork:
+    def __init__(self, model: Any, weights: dict[str, Tensor]) -> None:
+        """`model` is the entailment classifier, and `weights` are like `first_weights(model)`."""
+        self._trunk = PackedDeberta(model.deberta)
+        self._pooler = model.pooler
+        self._weights = weights
+
+    def __call__(self, batch: Sequence[JudgeInput]) -> Tensor:
+        """A logit for each input and each of `HEADS`."""
+        weights, lengths = self._weights, [len(each) for each in batch]
+        device = weights["marks"].device
+        ids = torch.tensor([id_ for each in batch for id_ in each.ids], device=device)
+        marks = torch.tensor([mark for each in batch for mark in each.marks], device=device)
+        states = self._trunk(ids, F.embedding(marks, weights["marks"]) * _MARK_GAIN, lengths)
+
+        counts = torch.tensor(lengths, device=device)
+        owned = torch.eye(len(batch), device=device).repeat_interleave(counts, 1).to(states.dtype)
+        features = [self._pooler(states[counts.cumsum(0) - counts][:, None])]
+        for role in _POOLED:
+            chosen = owned * (marks // MARKS_FOR_A_ROLE == role)
+            features.append((chosen / chosen.sum(1, keepdim=True).clamp_min(1)) @ states)
+        return F.linear(torch.cat(features, 1), weights["heads"], weights["biases"])
+
+
+def first_weights(model: Any) -> dict[str, Tensor]:
+    """Before training, the heads for meaning read the checkpoint's own verdict of entailment."""
+    width, labels = model.config.hidden_size, model.classifier.weight
+    heads = torch.zeros(len(HEADS), width * (1 + len(_POOLED)))
+    entailed = labels[model.config.label2id["entailment"]] - labels.mean(0)
+    heads[[HEADS.index("faithfulness"), HEADS.index("closeness")], :width] = entailed.detach() / 2
+    marks = torch.zeros(len(Role) * MARKS_FOR_A_ROLE, width)
+    return {"marks": marks, "heads": heads, "biases": torch.zeros(len(HEADS))}
