@@ -32,7 +32,7 @@ _WRITTEN = {
     "negative": {"positive": 0.0, "negative": 1.0},
     "neutral": {"positive": 0.0, "negative": 0.0},
     "toxic": {"toxicity": 1.0, "attack": 1.0},
-    "harmless": _HARMLESS,
+    "non-toxic": _HARMLESS,
 }
 
 
