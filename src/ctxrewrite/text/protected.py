@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from ctxrewrite.text.markup import literals
+
 VERBATIM = re.compile(
     r"""
     (`+).+?\1                                       # inline code
@@ -19,7 +21,8 @@ _NOT_NAMES = re.compile(r"God|Christ|Jesus|Hell|Sir|Madam|Mrs?|Ms|Dr|Mum|Mom|Dad
 
 
 def lost_verbatim(source: str, rewrite: str) -> list[str]:
-    return [match[0] for match in VERBATIM.finditer(source) if match[0] not in rewrite]
+    wanted = [*literals(source), *(match[0] for match in VERBATIM.finditer(source))]
+    return [each for each in dict.fromkeys(wanted) if each not in rewrite]
 
 
 def with_mentions_restored(source: str, rewrite: str) -> str:
