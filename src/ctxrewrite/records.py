@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import math
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from typing import Any, Self, TypeVar
 
 from ctxrewrite import limits
 from ctxrewrite.errors import RowError, unknown_choice
+from ctxrewrite.numerals import number_in as number_in
 
 Row = dict[str, Any]
 UNNAMED_SYSTEM = "all"
@@ -180,15 +180,6 @@ def flags_of(row: Mapping[str, Any], added: Iterable[str] = ()) -> list[str]:
 def fault_of(row: PlacedRow, error: RowError) -> Row:
     """The cells that mark a row as unusable."""
     return {"flags": flags_of(row, ["malformed"]), "fault": f"{row.place}: {error}"}
-
-
-def number_in(cell: Any) -> float | None:
-    """A cell's finite number, which CSV holds as text, or None."""
-    try:
-        number = float(cell)
-    except (TypeError, ValueError, OverflowError):
-        return None
-    return number if math.isfinite(number) else None
 
 
 def names_in(given: str | Iterable[str]) -> list[str]:

@@ -1,7 +1,6 @@
 """Read metric scores and a column of people's ratings, group by group."""
 
 import logging
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -54,7 +53,7 @@ def rated_groups(
             key = tuple(None if row.get(name) in (None, "") else str(row[name]) for name in by)
             named_by = example_named_by(row, example_column) or object()  # Or one of its own.
             example = example_numbers.setdefault(named_by, len(example_numbers))
-            lines[key].append([example, *(number_of(row.get(name)) for name in (human, *metrics))])
+            lines[key].append([example, *(number_in(row.get(name)) for name in (human, *metrics))])
 
     groups = []
     for key, cells in lines.items():
@@ -79,12 +78,6 @@ def unreadable_in(row: PlacedRow, columns: Sequence[str]) -> str | None:
     return row.problem or next((f"{n!r} is not a number; {_NOT_A_NUMBER}" for n in textual), None)
 
 
-def number_of(cell: object) -> float | None:
-    """`3,5` has a decimal comma. `1,500` could be either, and so is no number."""
-    has_comma = isinstance(cell, str) and re.fullmatch(r"\s*-?(0,\d+|\d+,(?!\d{3}\b)\d+)\s*", cell)
-    return number_in(str(cell).replace(",", ".") if has_comma else cell)
-
-
 def _is_text(cell: object) -> bool:
     is_missing = cell is None or str(cell).strip().lower() in MEANS_MISSING
-    return not is_missing and number_of(cell) is None
+    return not is_missing and number_in(cell) is None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from statistics import fmean
 
-from ctxrewrite.analysis.ratings import metric_columns, number_of, unreadable_in
+from ctxrewrite.analysis.ratings import metric_columns, unreadable_in
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.metrics.registry import METRICS
 from ctxrewrite.records import (
@@ -16,6 +16,7 @@ from ctxrewrite.records import (
     digest,
     example_named_by,
     is_ok,
+    number_in,
     subject_of,
     system_of,
 )
@@ -90,7 +91,7 @@ def _warn_of_mixed_models(rows: Sequence[ScoredRow]) -> None:
 
 
 def _scored_row(row: PlacedRow, metrics: Sequence[str]) -> ScoredRow:
-    numbers = {name: None if row.problem else number_of(row.get(name)) for name in metrics}
+    numbers = {name: None if row.problem else number_in(row.get(name)) for name in metrics}
     return ScoredRow(
         id=example_named_by(row) or row.place,
         system=system_of(row),

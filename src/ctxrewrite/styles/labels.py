@@ -37,11 +37,11 @@ def read_lessons(table: Table, name: str, target: str | None) -> Lessons:
     rows = _usable(table, "text", "label")
     texts = [str(row["text"]) for row in rows]
     given = [str(row["label"]).strip().lower() for row in rows]
-    numbers = [number for label in given if (number := number_in(label)) is not None]
+    numbers = [number for row in rows if (number := number_in(row["label"])) is not None]
     if target is None and len(numbers) == len(given):
         if len(set(numbers)) > 2:
             return Lessons(on_a_scale(texts, numbers), ("other", name), name)
-        target = max(given, key=float, default=None)
+        target = given[numbers.index(max(numbers))] if given else None
 
     labels = tuple(sorted(set(given)))
     if not 2 <= len(labels) <= _MOST_LABELS:

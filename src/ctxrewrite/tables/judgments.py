@@ -125,7 +125,7 @@ def _judgment(row: PlacedRow) -> Judgment:
         dimension=parse_choice(Dimension, cells["dimension"], RowError),
         choice=side("choice"),
         task=cells["task"].lower() or None,
-        seconds=number_in(cells["seconds"].replace(",", ".")),
+        seconds=number_in(row.get("seconds")),
         shown_first=side("shown_first"),
         simulated=cells["simulated"].lower() in ("true", "1", "yes"),
     )

@@ -13,6 +13,7 @@ from ctxrewrite.tables.files import InputFile
 from ctxrewrite.tables.formats import Format, format_of
 from ctxrewrite.tables.jsonl import read_jsonl
 from ctxrewrite.tables.shards import shards_in
+from ctxrewrite.tables.survey import Survey
 from ctxrewrite.tables.table import Table
 
 
@@ -40,22 +41,15 @@ def read_table(
     def open_raw_rows() -> Iterator[PlacedRow]:
         return (row for file, kind in files for row in raw_rows(file, kind, column_map))
 
-    headers: dict[str, None] = {}
-    row_count = 0
-    try:
-        for row in open_raw_rows():
-            headers.update(dict.fromkeys(row))
-            row_count += 1
-    except UnicodeError:
-        raise files[0][0].undecodable() from None
-    if not row_count:
+    survey = Survey(open_raw_rows())
+    if not survey.row_count:
         raise InputError(f"{name} has no rows; check that it is the right file")
-    column_map.check(headers, name)
+    column_map.check(survey.columns, name)
     return Table(
         name,
-        tuple(column_map.apply(PlacedRow(headers, name))),
-        row_count,
-        lambda: map(column_map.apply, open_raw_rows()),
+        tuple(column_map.apply(PlacedRow(survey.columns, name))),
+        survey.row_count,
+        lambda: map(column_map.apply, map(survey.settled, open_raw_rows())),
         _arrow_types(*files[0]),
         [Path(name)] if Path(name).is_dir() else [files[0][0].path],
     )

@@ -11,6 +11,7 @@ from typing import Any, Self
 from ctxrewrite.errors import InputError, unknown_choice
 from ctxrewrite.records import PlacedRow, Row
 from ctxrewrite.tables.columns import folded
+from ctxrewrite.tables.survey import Survey
 
 Rows = Iterable[Any]
 """Dicts, dataclass records, a pandas or polars data frame, or a `Table`."""
@@ -96,8 +97,9 @@ def as_table(rows: Rows) -> Table:
         remaining = iter(rows)
         sample = list(islice(remaining, _ROWS_TO_PEEK))
         items, count = chain(sample, remaining), None  # type: ignore[assignment]
-    columns = dict.fromkeys(name for row in _placed(sample) for name in row)
-    return Table("the table", tuple(map(str, columns)), count, lambda: _placed(items))
+    survey = Survey(_placed(sample))
+    columns = tuple(map(str, survey.columns))
+    return Table("the table", columns, count, lambda: map(survey.settled, _placed(items)))
 
 
 def as_rows(rows: Rows) -> Iterator[PlacedRow]:
