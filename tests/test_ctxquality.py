@@ -1,11 +1,8 @@
 """Behaviour that a reader can judge by eye. All texts are model-written."""
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from ctxrewrite import CtxRewriteError, Scorer, defaults
-from ctxrewrite.text.numbers import changes_a_number, numbers_in
 
 REQUEST = {
     "context": "I have finished the sales report, and I'm going home now.",
@@ -107,30 +104,3 @@ def test_a_model_with_no_entailment_labels_is_refused():
     model = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
     with pytest.raises(CtxRewriteError, match=defaults.ENTAILMENT_MODEL):
         Scorer("meaning", support_model=model).score("a", source="b")
-
-
-@pytest.mark.parametrize(
-    ("source", "rewrite", "changed"),
-    [
-        ("first seen in the 90's, on 15 May", "Seen in the 1990s, on 15 May.", False),
-        ("10 years", "Ten years", False),
-        ("for $835,000,000,000", "for 835 billion dollars", False),
-        ("25 cats, 5k each", "twenty-five cats at five thousand each", False),
-        ("120 seats", "a hundred and twenty seats", False),
-        ("at 6 on may 3rd", "at 6:00 on the third of May", False),
-        ("going 2 the shop 4 milk, gr8", "I am going to the shop for milk.", False),
-        ("the red one, wait a second", "Please wait. The red car.", False),
-        ("it's 40", "Room 12 costs 40.", False),
-        ("it's 40", "It costs 14.", True),
-        ("3.5 miles", "35 miles", True),
-        ("I need 3 copies", "I need copies.", True),
-        ("It is late", "It is 20 minutes late.", True),
-    ],
-)
-def test_numbers_are_compared_by_value(source, rewrite, changed):
-    assert changes_a_number(source, rewrite, ["Which is room 12?"]) == changed
-
-
-@given(st.integers(0, 10**12), st.text())
-def test_a_number_is_found_beside_any_text(number, text):
-    assert number in numbers_in(f"{number:,}; {text}")

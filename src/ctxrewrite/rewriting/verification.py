@@ -10,6 +10,7 @@ from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.records import Example
 from ctxrewrite.text.overlap import is_near_copy
 from ctxrewrite.text.protected import lost_names, lost_verbatim
+from ctxrewrite.text.questions import drops_a_question
 from ctxrewrite.text.speakers import swaps_speakers
 
 FLOORS = {"meaning": 0.5, "fit": 0.05, "fluency": 0.15, "style": 0.5}
@@ -53,7 +54,7 @@ def _verdict(example: Example, scores: dict[str, float], flags: Sequence[str]) -
     checks = {
         **{f"low-{part}": scores.get(part, 1) < floor for part, floor in floors.items()},
         **{flag: flag in flags for flag in _FAILING_FLAGS},
-        "name-lost": bool(lost_names(source, rewrite)),
+        "name-lost": bool(lost_names(source, rewrite, example.context)),
         "verbatim-lost": bool(lost_verbatim(source, rewrite)),
         "question-lost": _drops_a_question(example),
         "speaker-swapped": swaps_speakers(source, rewrite),
@@ -73,5 +74,4 @@ def _verdict(example: Example, scores: dict[str, float], flags: Sequence[str]) -
 def _drops_a_question(example: Example) -> bool:
     """An insult or an opinion put as a question may well become a statement."""
     is_rhetorical = example.target_style in ("non-toxic", "positive", "negative")
-    asks = source_of(example).endswith("?")
-    return asks and not is_rhetorical and "?" not in rewrite_of(example)
+    return not is_rhetorical and drops_a_question(source_of(example), rewrite_of(example))

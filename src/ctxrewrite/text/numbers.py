@@ -1,92 +1,142 @@
-"""The numbers in a text, whether in digits or in words."""
+"""Which numbers a rewrite has lost or invented. Only what is nearly certain counts."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from typing import NamedTuple
 
-_UNITS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
-    "fifteen sixteen seventeen eighteen nineteen"
-)
-_ORDINALS = (
-    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
-    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_VALUES = {
-    **{word: n for n, word in enumerate(_UNITS.split())},
-    **{word: n for n, word in enumerate(_ORDINALS.split(), start=1)},
-    **{word: 10 * n for n, word in enumerate(_TENS.split(), start=2)},
-    "thirtieth": 30,
-}
-_SCALES = {"dozen": 12, "hundred": 100, "k": 10**3, "thousand": 10**3, "grand": 10**3}
-_SCALES |= {"million": 10**6, "billion": 10**9}
-_TOKEN = re.compile(r"(?<![a-z\d])\d{1,30}(?:,\d{3})*(?:\.\d+)?|(?<=\d)k\b|[a-z]+|[^\s\d-]")
-_PLAINLY: dict[int | Decimal, str] = {1: r"\b1(?!\d)", 2: r"\b2(?!\d)|\btwo\b"}
-_NO_PART_OF_THE_VALUE = re.compile(r"(?<=\d):00\b|\b19(?=\d0['’]?s\b)")  # As in 6:00 and 1990s.
-# Words that stand for a small number, or that a digit stands for in a text message.
-_MAY_STAND_FOR: dict[int | Decimal, str] = {
+from ctxrewrite.text.dates import MONTHS
+from ctxrewrite.text.numerals import Numeral, numerals
+
+# Words that say a number without being one. They may replace it, and need not be kept.
+_IMPLIED_BY: dict[int | Decimal, str] = {
+    0: r"no|none|neither|nothing|nobody|never|without|not|nil|free|\w+n['’]t",
     1: r"an?|once|single|someone|anyone",
-    2: r"too?|both|twice|couple|pair|to(?:day|night|morrow)",
-    4: r"for|forever",
+    2: r"both|twice|double|couple|pair|fortnight",
+    3: r"thrice|triple|trio",
+    10: r"decade",
     12: r"noon|midday|midnight",
+    14: r"fortnight",
+    15: r"quarter",
+    24: r"(?:a|one|per|every|all|full) day",
+    60: r"(?:an|one) (?:hour|minute)",
+    100: r"century|hundreds",
+    1000: r"thousands",
+    1_000_000: r"millions",
 }
+_TEXTING = {"2": r"too?|to(?:day|night|morrow)", "4": r"for|forever"}
+_BELOW_ZERO = r"below|under|down|less|lower|over(?:drawn|draft)|deficit|los[st]|owe"
+_FIGURE_OF_SPEECH = re.compile(
+    r"""
+    (?<=[a-z])\d | [248][a-z]{3,}                       # inside a word: gr8, 2nite
+    | (?:one|first|second|zero|half|an?[ ](?:half|quarter|third))\b(?![ -](?:\w+[ ])?\w+illion)
+    | (?:hundred|thousand|million|billion|dozen)\b      # after "a few"
+    | \w+(?:st|nd|rd|th)[ ](?:one|option)\b             # may be spelled out from the context
+    | (?:(?<=\bthe[ ])|(?<=\bth[eo]se[ ])|(?<=\bother[ ])|(?<=\byou[ ]))(?:two|three|four)\b
+    | (?<=\+)1\b | 100[ ]?%(?![ ]of) | 10/10\b | 24/7\b | (?<=<)3\b
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_NEXT_WORD = re.compile(r" ([a-z]{3,}?)s?\b", re.IGNORECASE)
+
+
+class NumberChanges(NamedTuple):
+    lost: list[str]
+    """As the source writes them."""
+    invented: list[str]
+    """As the rewrite writes them."""
 
 
 def numbers_in(text: str) -> set[Decimal]:
-    found: set[Decimal] = set()
-    run: list[str] = []
-    for token in _TOKEN.findall(_NO_PART_OF_THE_VALUE.sub("", text.lower())):
-        if run and not _continues(run[-1], token):
-            found.add(_value(run))
-            run = []
-        is_scale = token in _SCALES and (bool(run) or token not in ("k", "grand"))
-        if token[0].isdecimal() or token in _VALUES or is_scale:
-            run.append(token)
-    return found | {_value(run)} if run else found
+    """The values of a text's numbers. A time or a date gives those of its parts."""
+    return {
+        value
+        for numeral in numerals(text)
+        for value in (
+            numeral.readings[:1] if isinstance(numeral.readings[0], Decimal) else numeral.parts
+        )
+        if isinstance(value, Decimal)
+    }
+
+
+def changed_numbers(source: str, rewrite: str, context: Iterable[str] = ()) -> NumberChanges:
+    """The source's numbers that the rewrite lacks, and the rewrite's that come from nowhere.
+
+    Numbers are compared by value, so `3/4` is `three-quarters` and `3pm` is `15:00`, but `-50`
+    is not `50`. A rewrite may take a number from a turn of `context`.
+    """
+    given, written = list(numerals(source)), list(numerals(rewrite))
+    gone = [each for each in given if not _is_said(each, written, rewrite)]
+    new = [each for each in written if not _is_said(each, given, source)]
+    # "One" and "second" seldom count, but they do where "one box" has become "two boxes".
+    recounted = set(map(_thing_counted, gone)) & set(map(_thing_counted, new)) - {None}
+    known = [each for turn in context for each in numerals(turn)] if new else []
+    lost = [each for each in gone if _is_literal(each) or _thing_counted(each) in recounted]
+    invented = [
+        each
+        for each in new
+        if _thing_counted(each) in recounted
+        or (_is_literal(each) and not _is_said(each, known, ""))
+    ]
+    return NumberChanges(_as_written(lost), _as_written(invented))
 
 
 def changes_a_number(source: str, rewrite: str, context: Iterable[str]) -> bool:
-    """Whether the source loses a number, or the rewrite has one from nowhere."""
-    given, written = numbers_in(source), numbers_in(rewrite)
-    known = given.union(*map(numbers_in, context))
-    lost = {n for n in given - written if not _is_implied(n, source, rewrite)}
-    invented = {n for n in written - known if not _is_implied(n, rewrite, source)}
-    return bool(lost or invented)
+    """Whether `changed_numbers` finds any."""
+    return any(changed_numbers(source, rewrite, context))
 
 
 def lost_figures(source: str, rewrite: str) -> list[str]:
-    """The source's numbers in digits, as it writes them, whose value the rewrite lacks."""
-    if not changes_a_number(source, rewrite, ()):
-        return []
-    figures = re.findall(r"(?<!\w)\d+(?:[:.,]\d+)*", source)
-    return [figure for figure in figures if numbers_in(figure) - numbers_in(rewrite)]
+    """Those of the lost numbers that the source writes in digits."""
+    return [lost for lost in changed_numbers(source, rewrite).lost if re.search(r"\d", lost)]
 
 
-def _is_implied(number: Decimal, text: str, other: str) -> bool:
-    """Both "the red one" and "wait a second" count nothing; "2" may be the other text's "to"."""
-    if number in _PLAINLY and not re.search(_PLAINLY[number], text, re.IGNORECASE):
+def _is_said(numeral: Numeral, others: Sequence[Numeral], text: str) -> bool:
+    """Whether `text`, whose numerals are `others`, says the same in any way."""
+    if any(reading in other.readings for other in others for reading in numeral.readings):
         return True
-    if number in _MAY_STAND_FOR:
-        return bool(re.search(rf"\b({_MAY_STAND_FOR[number]})\b", other, re.IGNORECASE))
-    return False
-
-
-def _continues(last: str, token: str) -> bool:
-    if token in _SCALES:
+    if _has(_TEXTING.get(numeral.match[0]), text):
         return True
-    if last in _SCALES:
-        return token in _VALUES or token == "and"
-    return last in _TENS.split() and 0 < _VALUES.get(token, 0) < 10
+    # Two times, or two fractions, agree as wholes or not at all: "3 am" is not "3pm".
+    unlike = [each for each in others if not (each.parts and _form(each) == _form(numeral))]
+    values = {value for each in unlike for value in (*each.readings, *each.parts)}
+    values |= {Decimal(n) for n, month in enumerate(MONTHS, 1) if _is_dated(month, text)}
+
+    def is_there(value: object) -> bool:
+        if not isinstance(value, Decimal):
+            return False
+        is_signed_in_words = -value in values and _has(
+            _BELOW_ZERO, text if value < 0 else numeral.match.string
+        )
+        return value in values or is_signed_in_words or _has(_IMPLIED_BY.get(value), text)
+
+    return is_there(numeral.readings[0]) or (
+        bool(numeral.parts) and all(map(is_there, numeral.parts))
+    )
 
 
-def _value(run: list[str]) -> Decimal:
-    total = part = Decimal(0)
-    for token in run:
-        if token not in _SCALES:
-            part += _VALUES[token] if token in _VALUES else Decimal(token.replace(",", ""))
-        elif _SCALES[token] < 1000:
-            part = (part or 1) * Decimal(_SCALES[token])
-        else:
-            total, part = total + (part or 1) * _SCALES[token], Decimal(0)
-    return total + part
+def _form(numeral: Numeral) -> tuple[type, bool]:
+    return type(numeral.readings[0]), bool(numeral.parts)
+
+
+def _has(words: str | None, text: str) -> bool:
+    return words is not None and bool(re.search(rf"\b(?:{words})\b", text, re.IGNORECASE))
+
+
+def _is_dated(month: str, text: str) -> bool:
+    return _has(rf"{month} \d+\w*|\d+\w* (?:of )?{month}", text)
+
+
+def _is_literal(numeral: Numeral) -> bool:
+    idiom = _FIGURE_OF_SPEECH.match(numeral.match.string, numeral.match.start())
+    is_longer = idiom and idiom[0].isalpha() and idiom.end() < numeral.match.end()  # "One hundred".
+    return not idiom or bool(is_longer)
+
+
+def _thing_counted(numeral: Numeral) -> str | None:
+    word = _NEXT_WORD.match(numeral.match.string, numeral.match.end())
+    return word[1].lower() if word else None
+
+
+def _as_written(found: Iterable[Numeral]) -> list[str]:
+    return list(dict.fromkeys(numeral.match[0] for numeral in found))

@@ -18,13 +18,16 @@ def is_near_copy(rewrite: str, source: str, threshold: float = _NEARLY_ALL) -> b
 
 
 def is_echo(rewrite: str, source: str, context: Sequence[str]) -> bool:
-    """Most of its words come in order from the context, and few from the source."""
+    """It repeats a piece of the context, or most of a turn, and has little of the source."""
     ours = words(rewrite)
     if len(ours) < _SHORTEST_ECHO_WORDS:
         return bool(ours) and ours != words(source) and ours in map(words, context)
     # Turn by turn: any short text is a subsequence of a long enough context.
     spans = [*map(words, context), words(" ".join(context))[-2 * len(ours) :]]
     borrowed = max(LCSseq.similarity(ours, span) for span in spans)
+    # A rewrite that spells out "that" borrows much, yet says it in a sentence of its own.
+    is_most_of_a_turn = any(Indel.normalized_similarity(ours, span) >= _MOST for span in spans)
     return (
-        borrowed >= _MOST * len(ours) and LCSseq.similarity(ours, words(source)) < _MOST * borrowed
+        borrowed >= (_MOST if is_most_of_a_turn else _NEARLY_ALL) * len(ours)
+        and LCSseq.similarity(ours, words(source)) < _MOST * borrowed
     )

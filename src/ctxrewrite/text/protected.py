@@ -1,9 +1,10 @@
 """What a rewrite must carry over letter for letter."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from ctxrewrite.text.markup import literals
+from ctxrewrite.text.names import missing_names
 
 VERBATIM = re.compile(
     r"""
@@ -16,13 +17,18 @@ VERBATIM = re.compile(
     """,
     re.VERBOSE,
 )
-_CAPITALISED = re.compile(r"(?<=[\w,;] )[A-Z][a-z]+(?:[A-Z][a-z]*)*\b")
-_NOT_NAMES = re.compile(r"God|Christ|Jesus|Hell|Sir|Madam|Mrs?|Ms|Dr|Mum|Mom|Dad|Ok|Im|Ill|Ive")
 
 
 def lost_verbatim(source: str, rewrite: str) -> list[str]:
+    """The source's code, links, addresses, mentions and markup that the rewrite lacks."""
     wanted = [*literals(source), *(match[0] for match in VERBATIM.finditer(source))]
-    return [each for each in dict.fromkeys(wanted) if each not in rewrite]
+    return [each for each in dict.fromkeys(wanted) if not _holds(rewrite, each)]
+
+
+def _holds(text: str, span: str) -> bool:
+    """`@samuel` does not hold `@sam`, nor does a longer link hold a shorter one."""
+    ends_there = r"(?!/?\w)" if span[-1].isalnum() else ""
+    return bool(re.search(re.escape(span) + ends_there, text))
 
 
 def with_mentions_restored(source: str, rewrite: str) -> str:
@@ -43,14 +49,10 @@ def _stands_as_a_name(word: re.Match[str]) -> bool:
     return word[0].istitle() if before and before[-1] not in ".!?" else after.startswith(",")
 
 
-def lost_names(source: str, rewrite: str) -> list[str]:
-    """A name is a capitalised word within a sentence. It may be shortened, as Friday to Fri."""
-    names: Sequence[str] = _CAPITALISED.findall(VERBATIM.sub(" ", source))
-    if 2 * len(names) > len(source.split()):  # A title, in which capitals mean nothing.
-        return []
-    return [
-        name
-        for name in names
-        if not _NOT_NAMES.fullmatch(name)
-        and not re.search(rf"\b(?:{name}|{name[:3]}\b)", rewrite, re.IGNORECASE)
-    ]
+def lost_names(source: str, rewrite: str, context: Iterable[str] = ()) -> list[str]:
+    """The names, weekdays, acronyms and product terms that the rewrite lacks, as first written.
+
+    A name is a capitalised word within a sentence. It may be shortened, as Friday to Fri, and an
+    acronym may be spelled out. The turns of `context` help to tell an acronym from shouting.
+    """
+    return missing_names(VERBATIM.sub(" ", source), rewrite, context)

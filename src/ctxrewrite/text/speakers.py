@@ -4,7 +4,12 @@ import re
 
 _LISTENER = re.compile(r"\b(?:you|your|yours|yourself|u|ur|ya|y'all)\b", re.IGNORECASE)
 _SPEAKER = re.compile(r"\b(?:i|im|me|my|mine)\b", re.IGNORECASE)
-_SPEAKER_AS_SUBJECT = re.compile(r"\b(?:I|[Mm]y)\b")
+# Unlike "May I ask" and "I don't think", which only soften what follows.
+_ASKS_ABOUT_THE_SPEAKER = re.compile(
+    r"\b(?:am|was|do|did|have|had|is|are|were|does|has)(?:n['’]t)? (?:I|my)\b[^.!?]{0,200}\?"
+    r"|\b(?:what|when|where|why|how|who|which) \w+ (?:I|my)\b[^.!?]{0,200}\?",
+    re.IGNORECASE,
+)
 # "Can you pass the salt?" may well become "May I have the salt?"
 _REQUEST = re.compile(r"\b(?:can|could|will|would) (?:you|u|ya)\b", re.IGNORECASE)
 _OWNED = re.compile(r"\b(my|your) (?=(\w+))", re.IGNORECASE)
@@ -19,7 +24,7 @@ def swaps_speakers(source: str, rewrite: str) -> bool:
     return (
         is_question
         and _is_about(source, _LISTENER, and_not=_SPEAKER)
-        and _is_about(rewrite, _SPEAKER_AS_SUBJECT, and_not=_LISTENER)
+        and _is_about(rewrite, _ASKS_ABOUT_THE_SPEAKER, and_not=_LISTENER)
     )
 
 
