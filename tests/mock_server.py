@@ -2,6 +2,7 @@
 
 import json
 import threading
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -28,16 +29,21 @@ def in_turn(*answers):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(
-            body | {"path": self.path, "key": self.headers["Authorization"]}
-        )
+        about = {
+            "path": self.path,
+            "key": self.headers["Authorization"],
+            "headers": dict(self.headers),
+        }
+        self.server.requests.append(body | about)
         status, reply, headers = self.server.answer(body)
         with suppress(ConnectionError):  # The client may have given up.
             self.send_response(status)
             for name, value in {"Content_Type": "application/json", **headers}.items():
                 self.send_header(name.replace("_", "-"), value)
             self.end_headers()
-            self.wfile.write(json.dumps(reply).encode())
+            # An iterator gives the raw body, piece by piece.
+            for piece in reply if isinstance(reply, Iterator) else [json.dumps(reply)]:
+                self.wfile.write(piece.encode())
 
     def log_message(self, *_):
         pass

@@ -35,11 +35,12 @@ def sources(count):
         ((200, {"unexpected": []}, {}), "failed", None),
     ],
 )
-def test_each_answer_gets_its_status_with_no_retry(server, answer, status, rewrite):
+def test_each_answer_gets_its_status(server, answer, status, rewrite):
     server.answer = lambda body: answer if source_in(body) == "text 0" else says("Fine.")
     odd, other = plain(server).rewrite(sources(2))
     assert (odd["status"], odd["rewrite"], other["status"]) == (status, rewrite, "ok")
-    assert len(server.requests) == 2
+    asked = [str(request["messages"]) + str(request["max_tokens"]) for request in server.requests]
+    assert len(asked) == len(set(asked)) <= 4  # No retry: only another form, or the trial.
 
 
 def test_requests_are_concurrent_and_rows_keep_their_order(server):
@@ -102,7 +103,7 @@ def test_the_length_cap_suits_the_server(server):
 
 def test_the_papers_two_set_ups(server):
     Rewriter(Endpoint("model", server.url), candidates=1, shots=2).rewrite("hi", to="formal")
-    server.answer = in_turn((200, {"choices": [{"text": 'Hello."'}]}, {}))
+    server.answer = in_turn((200, {"choices": [{"text": 'Hello."', "finish_reason": "stop"}]}, {}))
     assert plain(server, completion=True).rewrite("hi", to="formal").rewrite == "Hello."
     chat, completion = server.requests
     assert column(chat["messages"], "role").count("assistant") == 2
@@ -126,7 +127,7 @@ def test_the_key_is_sent_and_never_shown(server, run, monkeypatch):
 def test_a_server_that_is_down_stops_the_run():
     with mock_server() as closed:
         pass
-    with pytest.raises(CtxRewriteError, match="cannot be reached; check --base-url"):
+    with pytest.raises(CtxRewriteError, match=r"cannot be reached .*; check --base-url"):
         plain(closed, retries=0).rewrite(sources(3))
 
 
@@ -146,4 +147,4 @@ def test_one_candidate_on_a_server_never_imports_torch(server):
     command = [sys.executable, "-X", "importtime", "-m", "ctxrewrite", *arguments]
     finished = subprocess.run([*command, "--base-url", server.url], capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in finished.stderr.splitlines()}
-    assert (finished.stdout, "openai" in imported, "torch" in imported) == ("HI\n", True, False)
+    assert (finished.stdout, "httpx2" in imported, "torch" in imported) == ("HI\n", True, False)

@@ -10,6 +10,7 @@ from samples import column
 from ctxrewrite import Endpoint, Scorer, Study, check, read_table
 from ctxrewrite.experiment.settings import read_settings
 from ctxrewrite.experiment.steps import Steps
+from ctxrewrite.llm.connection import Connection
 from ctxrewrite.llm.generator import Message, Prompt
 from ctxrewrite.probes.probe import read_probe
 from ctxrewrite.study.rating import Assignment, Desk
@@ -39,9 +40,12 @@ def test_a_style_with_its_probe(stored):
 
 
 def test_a_reply_cache(stored, monkeypatch):
-    monkeypatch.setattr(Endpoint, "_with_retries", lambda *_: pytest.fail("the cache was missed"))
+    monkeypatch.setattr(Connection, "post", lambda *_: pytest.fail("the cache was missed"))
     endpoint = Endpoint("m", "http://stored.invalid/v1", cache=stored / "replies.sqlite")
     assert endpoint.generate([PROMPT])[0].text == "Thank you."
+    newer = shutil.copy(Path(__file__).parent / "stored/2/replies.sqlite", stored)
+    endpoint = Endpoint("m", "http://stored.invalid/v1", cache=newer)
+    assert endpoint.generate([PROMPT])[0].text == "thanks a lot"
 
 
 def test_a_study_in_progress(stored):

@@ -106,7 +106,11 @@ def _rewritten(
         return {"rewriter": own.signature(system.condition), "to_retry": failed}
 
     corpus = examples.corpus
-    settings = [system.model.given("concurrency"), setup.settings.seed, corpus.given()]
+    settings = [
+        system.model.given("concurrency", "retries", "timeout"),
+        setup.settings.seed,
+        corpus.given(),
+    ]
     made_from = [content_hash(examples.table.paths[0]), settings, stamps(setup.styles)]
     return steps.make(f"rewrites/{corpus.name}/{system.name}.jsonl", made_from, write)
 

@@ -5,11 +5,20 @@ import tomllib
 from pathlib import Path, PurePath
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PositiveInt,
+    ValidationError,
+)
 from pydantic import model_validator as validator
 
 from ctxrewrite import defaults
 from ctxrewrite.errors import InputError, first_line
+from ctxrewrite.llm.secrets import fingerprints, public_url, without_secrets
 from ctxrewrite.records import Condition
 from ctxrewrite.tables.files import InputFile
 
@@ -76,15 +85,24 @@ class CorpusSettings(_Section):
 
 
 class ModelSettings(_Section):
+    """`given` is what gets recorded, so it leaves out the secrets."""
+
     model: str = defaults.CHAT_MODEL
     name: _Name | None = None
     candidates: int = 1
     shots: int | None = None
     temperature: float | None = None
     precision: str | None = None
-    base_url: str | None = None
+    base_url: Annotated[str, PlainSerializer(public_url)] | None = None
     completion: bool | None = None
+    max_tokens: int | None = None
+    reasoning_effort: str | None = None
+    extra_body: Annotated[dict[str, Any], PlainSerializer(without_secrets)] | None = None
+    headers: Annotated[dict[str, str], PlainSerializer(fingerprints)] | None = None
+    api_key_env: str | None = None
     concurrency: int | None = None
+    retries: int | None = None
+    timeout: float | None = None
 
     @property
     def label(self) -> str:

@@ -1,5 +1,6 @@
 """An experiment's settings, turned into the objects that do its work."""
 
+import inspect
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,7 +14,7 @@ from ctxrewrite.records import Row
 from ctxrewrite.rewriting.rewriter import Rewriter
 from ctxrewrite.styles.style import STYLE_FILE
 
-_OF_A_SERVER = ("base_url", "completion", "concurrency")
+_OF_A_SERVER = inspect.signature(Endpoint).parameters
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,8 @@ class Setup:
 
     def rewriter(self, model: ModelSettings) -> Rewriter:
         given = model.given("model", "name")
-        server = {name: given.pop(name) for name in _OF_A_SERVER if name in given}
+        server = {name: getattr(model, name) for name in given if name in _OF_A_SERVER}
+        given = {name: value for name, value in given.items() if name not in server}
         if server and not model.base_url:
             raise SettingError(f"{model.label}: {next(iter(server))} is for a server; add base_url")
         name = model.model

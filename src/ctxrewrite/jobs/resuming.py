@@ -8,9 +8,10 @@ from contextlib import closing, contextmanager
 from itertools import chain, islice
 from pathlib import Path
 
-from ctxrewrite.errors import missing_extra
+from ctxrewrite.errors import EndpointError, missing_extra
 from ctxrewrite.jobs.journal import Journal, fingerprint, sole_writer
-from ctxrewrite.records import Row
+from ctxrewrite.records import Row, flags_of
+from ctxrewrite.rewriting.run import Rewriting
 from ctxrewrite.tables.work import Work
 from ctxrewrite.tables.writing import Destination
 
@@ -39,6 +40,9 @@ def resumed(
             yield from journal.replay()
             for chunk in _results(work, journal.chunks_done, journal.rows_done, ray):
                 yield from journal.add(chunk)
+            if isinstance(work, Rewriting) and (fault := _fault_of_every_request(journal.replay())):
+                file.truncate(0)  # So that the next run asks again.
+                raise EndpointError(f"every request failed, so nothing was written. {fault}")
 
     with sole_writer(Path(os.path.normpath(destination.name))):
         tag = fingerprint(work) if can_resume else f"once-{os.getpid()}"
@@ -65,6 +69,17 @@ def _results(work: Work, skipped: int, done: int, ray: str | None) -> Iterator[I
             yield rows
             done += size
             work.report(done)
+
+
+def _fault_of_every_request(rows: Iterable[Row]) -> str | None:
+    """The first row's fault, if the back end failed every row that it was given."""
+    first = None
+    for row in rows:
+        if "malformed" not in flags_of(row):
+            if not row.get("fault"):
+                return None
+            first = first or row["fault"]
+    return first
 
 
 def _mention_other_journals(destination: Destination, tag: str) -> None:

@@ -15,7 +15,9 @@ from ctxrewrite.errors import OutputError
 from ctxrewrite.llm.generator import Reply
 from ctxrewrite.records import Status
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# Version 1 also stored as `ok` what a server broke off, and only the last character can tell.
+_SENTENCE_ENDS = tuple('.!?…"”)。！？')
 
 
 class ReplyCache:
@@ -38,10 +40,15 @@ class ReplyCache:
         if found is None:
             return None
         stored = json.loads(found[0])
-        return Reply(stored["text"], Status(stored["status"]))
+        text = stored["text"] or ""
+        is_whole = stored.get("is_whole") or text.rstrip().endswith(_SENTENCE_ENDS)
+        return Reply(text) if stored["status"] == Status.OK and is_whole else None
 
     def put(self, request: object, reply: Reply) -> None:
-        stored = json.dumps({"text": reply.text, "status": reply.status})
+        """Only a reply that ended well is kept: any other may do better the next time."""
+        if reply.status is not Status.OK:
+            return
+        stored = json.dumps({"text": reply.text, "status": reply.status, "is_whole": True})
         with self._opened() as database:
             database.execute("REPLACE INTO replies VALUES (?, ?)", [_hashed(request), stored])
 
