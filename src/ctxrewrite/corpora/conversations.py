@@ -11,11 +11,12 @@ from ctxrewrite.corpora.reading import Reading, is_table
 from ctxrewrite.corpora.turns import Thread, Turn
 from ctxrewrite.errors import InputError
 from ctxrewrite.records import PlacedRow, number_in
-from ctxrewrite.tables.columns import folded, list_in
+from ctxrewrite.tables.columns import folded
 from ctxrewrite.tables.compression import plain_name
 from ctxrewrite.tables.delimited import split_lines
 from ctxrewrite.tables.files import InputFile
 from ctxrewrite.tables.json_arrays import is_json_array
+from ctxrewrite.tables.lists import list_in
 
 _END_OF_TURN = "__eou__"
 _MDMD_POSITIONS = {"dialogue": 0, "text": 4, "label": 5}

@@ -1,15 +1,12 @@
 """Match a user's headers and cells to ctxrewrite's columns."""
 
-import ast
-import json
 import re
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from functools import lru_cache
-from typing import Any
 
 from ctxrewrite.errors import InputError, SettingError, unknown_choice
-from ctxrewrite.records import PlacedRow
+from ctxrewrite.records import PlacedRow, Row
+from ctxrewrite.tables.lists import list_in
 
 LIST_COLUMNS = (
     "context",
@@ -20,6 +17,7 @@ LIST_COLUMNS = (
     "context_amr",
     "reference_amr",
 )
+NAME_COLUMNS = ("id", "system", "model", "condition", "task", "corpus", "kind", "status")
 COLUMNS = (
     *("id", "kind", "source", "source_style", "target_style", "task", "corpus", "model"),
     *("rewrite", "raw_reply", "system", "condition", "status", "fault"),
@@ -33,6 +31,12 @@ COLUMNS = (
 @lru_cache(maxsize=4096)
 def folded(header: str) -> str:
     return re.sub(r"[\s-]+", "_", header.strip().lower())
+
+
+def with_names_trimmed(cells: Row) -> Row:
+    """A space that nobody sees must not make two systems of one."""
+    names = {c: cells[c].strip() for c in NAME_COLUMNS if isinstance(cells.get(c), str)}
+    return cells | names
 
 
 class ColumnMap:
@@ -70,19 +74,8 @@ class ColumnMap:
         for column in LIST_COLUMNS:
             if column in cells:
                 cells[column] = list_in(cells[column])
-        return PlacedRow(cells, row.place, row.problem)
+        return PlacedRow(with_names_trimmed(cells), row.place, row.problem)
 
     def _name(self, header: str, row: PlacedRow) -> str:
         name = folded(header)
         return name if name in self._known and name not in row else header
-
-
-def list_in(cell: Any) -> Any:
-    """A list of strings as JSON or pandas writes it; `[deleted]` and `[1]` are text."""
-    if isinstance(cell, str) and cell.startswith(("[]", '["', "['", "[ ", "[\n")):
-        for parse in (json.loads, ast.literal_eval):
-            with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-                items = parse(cell)
-                if isinstance(items, list) and all(isinstance(item, str) for item in items):
-                    return items
-    return cell

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any, TextIO
 
@@ -15,13 +16,15 @@ from ctxrewrite.tables.grid import HEADER_SEARCH_LINES, Line, header_index, rows
 from ctxrewrite.tables.jsonl import to_json
 
 _SEPARATORS = ",;\t|"
+_AS_R_WRITES_IT = re.compile(r'"[^"]*"( "[^"]*")+\s*')
 # What a spreadsheet would run, perhaps already behind apostrophes. Signed numbers are harmless.
 _FORMULA = re.compile(r"'*(?![+-][\d.]+(?:[eE][+-]?\d+)?\Z)[=+\-@\t\r]")
 
 
 def read_delimited(file: InputFile, usual: str, columns: ColumnMap) -> Iterator[PlacedRow]:
-    separator = _separator(list(islice(file.lines(""), HEADER_SEARCH_LINES)), usual, columns)
-    return rows_under_header(split_lines(file, separator), columns)
+    header = _header(list(islice(file.lines(""), HEADER_SEARCH_LINES)), columns)
+    lines = split_lines(file, _separator(header, usual))
+    return rows_under_header(lines, columns, is_quoted=header.startswith('"'))
 
 
 def write_delimited(
@@ -34,12 +37,15 @@ def write_delimited(
     writer.writerows([_to_cell(row.get(column)) for column in columns] for row in rows)
 
 
-def _separator(top: list[str], usual: str, columns: ColumnMap) -> str:
-    """Judge by the header alone: the prose below it is full of commas and semicolons."""
-    if not top:
-        return usual
+def _header(top: list[str], columns: ColumnMap) -> str:
     loosely_split = [re.split(f'[{_SEPARATORS}"]', line) for line in top]
-    header = top[header_index(loosely_split, columns)]
+    return top[header_index(loosely_split, columns)] if top else ""
+
+
+def _separator(header: str, usual: str) -> str:
+    """Judge by the header alone: the prose below it is full of commas and semicolons."""
+    if _AS_R_WRITES_IT.fullmatch(header):
+        return " "
     try:
         return csv.Sniffer().sniff(header, _SEPARATORS).delimiter
     except csv.Error:
@@ -61,21 +67,13 @@ def split_lines(file: InputFile, separator: str) -> Iterator[Line]:
     while True:
         consumed.clear()
         place = f"{file.name}, line {number}"
-        reader = csv.reader(
-            iter(next_line, ""),
-            delimiter=separator,
-            strict=True,
-            skipinitialspace=separator != "\t",
-        )
         try:
-            cells = next(reader, None)
+            cells = _record(iter(next_line, ""), separator)
             if separator == "\t" and consumed[1:] and cells and _are_rows(consumed, len(cells)):
                 raise csv.Error
         except csv.Error:
             to_retry.extendleft(reversed(consumed[1:]))
-            # Tab-separated files are often written with no quoting at all.
-            problem = None if separator == "\t" else 'a stray quote; write it as "" within quotes'
-            yield Line(consumed[0].rstrip("\r\n").split(separator), place, problem)
+            yield _oddly_quoted(consumed[0], separator, place)
             number += 1
             continue
         if cells is None:
@@ -83,6 +81,20 @@ def split_lines(file: InputFile, separator: str) -> Iterator[Line]:
         if not FENCE.fullmatch(consumed[0].strip()):
             yield Line([_from_cell(cell) for cell in cells], place)
         number += len(consumed)
+
+
+def _record(lines: Iterable[str], separator: str) -> list[str] | None:
+    skips = separator != "\t"
+    return next(csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=skips), None)
+
+
+def _oddly_quoted(line: str, separator: str, place: str) -> Line:
+    with suppress(csv.Error):  # R and Spark escape a quote with a backslash.
+        if '\\"' in line and (cells := _record([line.replace('\\"', '""')], separator)):
+            return Line(cells, place)
+    # Tab-separated files are often written with no quoting at all.
+    problem = None if separator == "\t" else 'a stray quote; write it as "" within quotes'
+    return Line(line.rstrip("\r\n").split(separator), place, problem)
 
 
 def _are_rows(lines: Sequence[str], width: int) -> bool:

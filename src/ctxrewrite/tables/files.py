@@ -1,6 +1,5 @@
 """Open a user's input file, as bytes or as text."""
 
-import codecs
 import io
 import logging
 import re
@@ -9,22 +8,26 @@ import sys
 import tempfile
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
-from typing import IO, TextIO
+from typing import IO
 
-from charset_normalizer import from_bytes
+import chardet
 
 from ctxrewrite.errors import InputError, SettingError, first_line
 from ctxrewrite.limits import LINE_CHARACTERS
 from ctxrewrite.tables.compression import DAMAGED, is_compressed, open_decompressed
-from ctxrewrite.tables.formats import STANDARD_STREAM
+from ctxrewrite.tables.formats import STANDARD_STREAM, split_sheet
 
 log = logging.getLogger(__name__)
 
-# In order of preference: nearly any bytes are valid Windows-1252.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_WINDOWS = "Windows-1252"
+# Among all that it knows, chardet takes a few curly quotes in English for a DOS code page.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", _WINDOWS)
 _SAMPLE_BYTES = 1 << 22
+_PIECE_CHARACTERS = 1 << 16
+_BYTE_ORDER_MARK = "\ufeff"
 FENCE = re.compile(r"```\w*")
 """What stands around a table that was copied from a chat or a README."""
 
@@ -35,11 +38,12 @@ class InputFile:
     def __init__(
         self, path: str, encoding: str | None = None, stream: IO[bytes] | None = None
     ) -> None:
+        path, self.sheet = split_sheet(path)
         self.name = "standard input" if path == STANDARD_STREAM else path
         self.path = Path(path).absolute()
         self.warns = True
         """Whether to say so when the text is taken for Windows-1252."""
-        self._encoding = encoding
+        self._named_encoding = encoding
         try:
             if stream or path == STANDARD_STREAM:
                 self._spool(stream or sys.stdin.buffer)
@@ -60,59 +64,77 @@ class InputFile:
                 f"{self.name} is damaged or cut short ({first_line(error)}); get it again"
             ) from None
 
-    @contextmanager
-    def open_text(self, newline: str | None = None) -> Iterator[TextIO]:
-        """Undecodable bytes become lone surrogates, which fault their row and not the file."""
-        self._encoding = self._encoding or self._detect_encoding()
+    def pieces(self, newline: str | None = None, longest: int = -1) -> Iterator[str]:
+        """The text, cut after each line or `longest` characters.
+
+        Undecodable bytes become lone surrogates, which fault their row and not the file.
+        """
         with self.open_bytes() as file:
             try:
-                is_utf8 = codecs.lookup(self._encoding).name == "utf-8"
-                encoding = "utf-8-sig" if is_utf8 else self._encoding
-                text = io.TextIOWrapper(file, encoding, "surrogateescape", newline)
+                text = io.TextIOWrapper(file, self.encoding, "surrogateescape", newline)
+                if first := text.readline(longest).removeprefix(_BYTE_ORDER_MARK):
+                    yield first
+                yield from iter(lambda: text.readline(longest), "")
             except LookupError:
                 raise SettingError(
-                    f"unknown encoding {self._encoding!r}; try utf-8, utf-16 or cp1252"
+                    f"unknown encoding {self.encoding!r}; try utf-8, utf-16 or cp1252"
                 ) from None
-            try:
-                yield text
-            except UnicodeDecodeError:
-                raise self.undecodable() from None
+            except UnicodeError:
+                raise self._not_text_in(self.encoding) from None
 
     def lines(self, newline: str | None = None) -> Iterator[str]:
-        with self.open_text(newline) as text:
-            for number, line in enumerate(iter(lambda: text.readline(LINE_CHARACTERS), ""), 1):
-                if len(line) == LINE_CHARACTERS:
-                    raise InputError(
-                        f"{self.name}, line {number} has over {LINE_CHARACTERS:,} characters; "
-                        "put each row on a line of its own"
-                    )
-                yield line
+        for number, line in enumerate(self.pieces(newline, LINE_CHARACTERS), 1):
+            if len(line) >= LINE_CHARACTERS - len(_BYTE_ORDER_MARK):
+                raise InputError(
+                    f"{self.name}, line {number} has over {LINE_CHARACTERS:,} characters; "
+                    "put each row on a line of its own"
+                )
+            yield line
+
+    def in_utf8(self) -> Iterator[bytes]:
+        """For what has no rows to fault: one undecodable byte refuses the whole file."""
+        try:
+            yield from map(str.encode, self.pieces("", _PIECE_CHARACTERS))
+        except UnicodeEncodeError:
+            raise self._not_text_in(self.encoding) from None
 
     def read_text(self) -> str:
-        with self.open_text(newline="") as file:
-            try:
-                return file.read().encode().decode()  # Lone surrogates cannot be encoded.
-            except UnicodeError:
-                raise self.undecodable() from None
+        return b"".join(self.in_utf8()).decode()
 
-    def undecodable(self) -> InputError:
-        return InputError(f"{self.name} is not text in a known encoding; name it with --encoding")
-
-    def _detect_encoding(self) -> str:
+    @cached_property
+    def encoding(self) -> str:
+        """The one that the user named, or else the one that chardet finds."""
+        if self._named_encoding:
+            return self._named_encoding
         with self.open_bytes() as file:
             sample = file.read(_SAMPLE_BYTES)
-        if len(sample) == _SAMPLE_BYTES:
-            sample = sample[: sample.rfind(b"\n")]  # Do not end within a character.
-        matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=100)
-        possible = {name for match in matches for name in match.could_be_from_charset}
-        for encoding in _ENCODINGS:
-            if encoding in possible:
-                if encoding == "cp1252" and self.warns:
-                    log.warning(
-                        "Reading %s as Windows-1252; if it is not, pass --encoding.", self.name
-                    )
-                return encoding
-        raise self.undecodable()
+        found = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)
+        name = found["encoding"]
+        if sample.isascii() and name in (None, "ascii", _WINDOWS):
+            return "utf-8"  # The sample says nothing, and the rest may hold any character.
+        if name is None:
+            raise InputError(f"{self.name} is not text; give it the ending of its true format")
+        if name == _WINDOWS:
+            self._check_guess(sample.decode(name, "replace"))
+        return name
+
+    def _check_guess(self, windows_text: str) -> None:
+        """One stray byte makes UTF-8 pass for Windows-1252, which garbles every other row."""
+        from ftfy.badness import is_bad
+
+        if any(is_bad(line) for line in windows_text.splitlines() if not line.isascii()):
+            raise self._not_text_in("utf-8")
+        if self.warns:
+            log.warning("Reading %s as Windows-1252; if it is not, pass --encoding.", self.name)
+
+    def _not_text_in(self, encoding: str) -> InputError:
+        place = self.name
+        with self.open_bytes() as file, suppress(UnicodeError, StopIteration):
+            lines = enumerate(io.TextIOWrapper(file, encoding, "replace"), 1)
+            place += next(f", line {number}" for number, line in lines if "\ufffd" in line)
+        return InputError(
+            f"{place} is not valid {encoding.upper()}; mend it, or name the file's --encoding"
+        )
 
     def _spool(self, stream: IO[bytes]) -> None:
         suffix = self.path.suffix if is_compressed(self.name) else ""

@@ -1,5 +1,6 @@
 """Which format a path stands for."""
 
+import re
 from enum import StrEnum
 
 from ctxrewrite.errors import SettingError
@@ -20,12 +21,18 @@ class Format(StrEnum):
 _OTHER_EXTENSIONS = {"ndjson": Format.JSONL, "json": Format.JSONL, "tab": Format.TSV}
 
 
+def split_sheet(path: str) -> tuple[str, str | None]:
+    """`book.xlsx#Scores` names a file and one of its sheets."""
+    named = re.fullmatch(r"(.+\.xlsx)#([^/\\]+)", path, re.IGNORECASE)
+    return (named[1], named[2]) if named else (path, None)
+
+
 def format_of(path: str, named: str | None) -> Format:
     if named:
         return parse_choice(Format, named, SettingError)
     if path == STANDARD_STREAM:
         return Format.JSONL
-    extension = plain_name(path).suffix.removeprefix(".")
+    extension = plain_name(split_sheet(path)[0]).suffix.removeprefix(".")
     try:
         return _OTHER_EXTENSIONS.get(extension) or Format(extension)
     except ValueError:

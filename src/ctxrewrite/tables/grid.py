@@ -30,13 +30,19 @@ def header_index(candidates: Sequence[Sequence[Any]], columns: ColumnMap) -> int
     return as_wide[0] if max(known) == 1 and as_wide else best
 
 
-def rows_under_header(lines: Iterable[Line], columns: ColumnMap) -> Iterator[PlacedRow]:
+def rows_under_header(
+    lines: Iterable[Line], columns: ColumnMap, is_quoted: bool = False
+) -> Iterator[PlacedRow]:
+    """In a file that `is_quoted` throughout, a cell too many cannot come from a stray separator."""
     filled = (line for line in lines if not all(map(_is_blank, line.cells)))
     top = list(islice(filled, HEADER_SEARCH_LINES))
     if not top:
         return
     at = header_index([line.cells for line in top], columns)
-    names = _names(top[at])
+    names, surplus = _names(top[at]), "quote text that holds the separator"
+    if _have_row_names(top[at + 1 :], len(names)):
+        names = ["", *names] if is_quoted else names
+        surplus += ", or name the first column if it holds R's row names"
     for line in chain(top[at + 1 :], filled):
         cells, problem = {}, line.problem
         for position, (name, cell) in enumerate(zip_longest(names, line.cells), start=1):
@@ -45,8 +51,18 @@ def rows_under_header(lines: Iterable[Line], columns: ColumnMap) -> Iterator[Pla
             elif not _is_blank(cell):
                 cells[f"column_{position}"] = cell
                 if position > len(names) and not problem:
-                    problem = "more cells than the header has; quote text that holds the separator"
+                    problem = f"more cells than the header has; {surplus}"
         yield PlacedRow(cells, line.place, problem)
+
+
+def _have_row_names(lines: Sequence[Line], width: int) -> bool:
+    """R's `write.table` starts each row with a name of its own, which the header leaves out."""
+    whole = [line.cells for line in lines if not line.problem]
+    return (
+        all(len(cells) == width + 1 for cells in whole)
+        and len({cells[0] for cells in whole}) == len(whole)
+        and not all(_is_blank(cells[-1]) for cells in whole)
+    )
 
 
 def _names(header: Line) -> list[str]:

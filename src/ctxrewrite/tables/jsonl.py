@@ -1,20 +1,32 @@
-"""JSON Lines, and for input also one array of objects."""
+"""JSON Lines, and for input also JSON that is one array or object."""
 
+import base64
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 
 from ctxrewrite.errors import InputError
 from ctxrewrite.limits import NESTING
 from ctxrewrite.records import PlacedRow, Row
+from ctxrewrite.tables.columns import ColumnMap
 from ctxrewrite.tables.files import FENCE, InputFile
-from ctxrewrite.tables.json_arrays import is_json_array, items_of_array
+from ctxrewrite.tables.json_arrays import is_json_array, items_of_array, values_of
+from ctxrewrite.tables.json_layouts import rows_within
 
 
-def read_jsonl(file: InputFile) -> Iterator[PlacedRow]:
+def read_jsonl(file: InputFile, columns: ColumnMap) -> Iterator[PlacedRow]:
     if is_json_array(file):
-        yield from _array_rows(file)
-        return
+        return _item_rows(items_of_array(file), file)
+    is_indented = next(filter(None, map(str.strip, file.lines())), "") == "{"
+    rows = _item_rows(values_of(file), file) if is_indented else _line_rows(file)
+    top = list(islice(rows, 2))
+    if len(top) == 1 and (within := rows_within(top[0], columns)) is not None:
+        return _item_rows(within, file)
+    return chain(top, rows)
+
+
+def _line_rows(file: InputFile) -> Iterator[PlacedRow]:
     first_problem, any_readable = None, False
     for number, line in enumerate(file.lines(), start=1):
         if line.strip() and not FENCE.fullmatch(line.strip()):
@@ -27,7 +39,11 @@ def read_jsonl(file: InputFile) -> Iterator[PlacedRow]:
 
 
 def to_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
+    return json.dumps(value, ensure_ascii=False, default=_as_text)
+
+
+def _as_text(value: object) -> str:
+    return base64.b64encode(value).decode() if isinstance(value, bytes) else str(value)
 
 
 def to_line(row: Row) -> bytes:
@@ -53,8 +69,8 @@ def _parse(line: str, place: str) -> PlacedRow:
     return PlacedRow({"raw_line": line}, place, f"{cause}; put one whole object on each line")
 
 
-def _array_rows(file: InputFile) -> Iterator[PlacedRow]:
-    for number, item in enumerate(items_of_array(file), start=1):
+def _item_rows(items: Iterable[Any], file: InputFile) -> Iterator[PlacedRow]:
+    for number, item in enumerate(items, start=1):
         place = f"{file.name}, item {number}"
         if _is_too_deep(item):
             yield PlacedRow({}, place, f"it is over {NESTING} levels deep; flatten it")

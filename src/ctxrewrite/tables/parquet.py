@@ -1,6 +1,8 @@
 """Parquet."""
 
+import base64
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import time
 from itertools import count, islice
 from typing import IO, Any
 
@@ -13,7 +15,7 @@ from ctxrewrite.tables.files import InputFile
 from ctxrewrite.tables.jsonl import to_json
 
 _BATCH_ROWS = 4096
-_DOES_NOT_FIT = (pa.ArrowException, OverflowError, UnicodeError, TypeError)
+_DOES_NOT_FIT = (pa.ArrowException, OverflowError, ValueError, TypeError, KeyError)
 
 
 def read_parquet(file: InputFile) -> Iterator[PlacedRow]:
@@ -31,11 +33,11 @@ def read_parquet(file: InputFile) -> Iterator[PlacedRow]:
 
 
 def types_lost_in_json(file: InputFile) -> dict[str, Any]:
-    """The columns, such as dates, that `column_types` must be told about to restore."""
+    """The columns, such as dates and bytes, that `column_types` must be told about to restore."""
     return {
         field.name: field.type
         for field in pq.read_schema(file.path)
-        if pa.types.is_temporal(field.type) or pa.types.is_decimal(field.type)
+        if _is_lost_in_json(field.type)
     }
 
 
@@ -69,7 +71,7 @@ def _widened(so_far: Any, cells: list[Any], known: Any) -> Any:
     if so_far is None or (len(shapes) > 1 and shapes != {int, float}):
         return None
     try:
-        found = (pa.array(cells).cast(known) if known else pa.array(cells)).type
+        found = (_restored(cells, known) if known else pa.array(cells)).type
         both = [pa.schema({"cell": kind}) for kind in (so_far, found)]
         widened = pa.unify_schemas(both, promote_options="permissive").field("cell").type
     except _DOES_NOT_FIT:
@@ -80,9 +82,37 @@ def _widened(so_far: Any, cells: list[Any], known: Any) -> Any:
 def _array(cells: list[Any], kind: Any) -> Any:
     if kind is None:
         return pa.array([None if cell is None else _as_text(cell) for cell in cells], pa.string())
-    if pa.types.is_temporal(kind) or pa.types.is_decimal(kind):
-        return pa.array(cells).cast(kind)
-    return pa.array(cells, kind)
+    return _restored(cells, kind) if _is_lost_in_json(kind) else pa.array(cells, kind)
+
+
+def _is_lost_in_json(kind: Any) -> bool:
+    tests = (pa.types.is_temporal, pa.types.is_decimal, pa.types.is_map, _is_bytes)
+    inner = (kind.field(n).type for n in range(kind.num_fields))
+    return any(test(kind) for test in tests) or any(map(_is_lost_in_json, inner))
+
+
+def _is_bytes(kind: Any) -> bool:
+    tests = (pa.types.is_binary, pa.types.is_large_binary, pa.types.is_fixed_size_binary)
+    return any(test(kind) for test in (*tests, pa.types.is_binary_view))
+
+
+def _restored(cells: list[Any], kind: Any) -> Any:
+    return pa.array([_value_of(cell, kind) for cell in cells], kind)
+
+
+def _value_of(cell: Any, kind: Any) -> Any:
+    """Undo `to_json`, at any depth: a data set's audio is bytes within a struct."""
+    if cell is None or not _is_lost_in_json(kind):
+        return cell
+    if pa.types.is_struct(kind):
+        return {field.name: _value_of(cell[field.name], field.type) for field in kind}
+    if pa.types.is_map(kind):
+        return [(_value_of(k, kind.key_type), _value_of(v, kind.item_type)) for k, v in cell]
+    if kind.num_fields:
+        return [_value_of(item, kind.value_type) for item in cell]
+    if _is_bytes(kind):
+        return base64.b64decode(cell, validate=True)
+    return time.fromisoformat(cell) if pa.types.is_time(kind) else pa.scalar(cell).cast(kind)
 
 
 def _as_text(cell: Any) -> bytes:

@@ -68,7 +68,7 @@ def raw_rows(file: InputFile, file_format: Format, columns: ColumnMap) -> Iterat
     # pyarrow and openpyxl are slow to import, so only their own formats pay for them.
     match file_format:
         case Format.JSONL:
-            return read_jsonl(file)
+            return read_jsonl(file, columns)
         case Format.CSV | Format.TSV:
             return read_delimited(file, "," if file_format is Format.CSV else "\t", columns)
         case Format.PARQUET:
