@@ -8,11 +8,14 @@ from ctxrewrite.corpora.corpus import Corpus
 from ctxrewrite.corpora.preparation import Preparer
 from ctxrewrite.experiment.settings import CorpusSettings
 from ctxrewrite.experiment.setup import Setup
-from ctxrewrite.experiment.steps import Steps, stamps
+from ctxrewrite.experiment.steps import Steps
+from ctxrewrite.jobs.fingerprints import files_behind, fingerprint
 from ctxrewrite.jobs.preparing import prepare_to_file
 from ctxrewrite.metrics.registry import METRICS
+from ctxrewrite.metrics.scorer import Scorer
 from ctxrewrite.records import Row
 from ctxrewrite.tables import Table, read_table
+from ctxrewrite.tables.formats import split_sheet
 
 log = logging.getLogger(__name__)
 
@@ -24,8 +27,9 @@ class Examples:
         self.corpus, self._setup = corpus, setup
         self.faults: list[str] = []
         self._paths = [list(map(setup.path, source.path)) for source in corpus.sources]
+        self.scorer = setup.scorer(corpus)
         if target := setup.target(corpus):
-            setup.scorer().catalog.resolve(target)
+            self.scorer.catalog.resolve(target)
         if corpus.is_ready:
             first = corpus.sources[0]
             self.table = read_table(
@@ -41,10 +45,12 @@ class Examples:
 
     def prepare(self, steps: Steps) -> None:
         if not self.corpus.is_ready:
-            made_from = [self.corpus.given("to"), self._options, stamps(chain(*self._paths))]
-            path = steps.make(f"examples/{self.corpus.name}.jsonl", made_from, self._write)
+            corpus = (Path(split_sheet(str(path))[0]) for path in chain(*self._paths))
+            files = [*corpus, *files_behind(self._preparer)]
+            key = fingerprint([self.corpus.given("to"), self._options], files=files)
+            path = steps.make(f"examples/{self.corpus.name}.jsonl", key, self._write)
             self.table, self.faults = read_table(path), steps.record_of(path)["faults"]
-        _check_usable(self.table, self._setup)
+        _check_usable(self.table, self.scorer, self._setup)
 
     def _write(self, path: Path) -> Row:
         skips = prepare_to_file(self._preparer, self._pool, path).skips
@@ -52,10 +58,10 @@ class Examples:
         return {"preparer": signature, "skipped": skips.reasons, "faults": skips.first_faults}
 
 
-def _check_usable(table: Table, setup: Setup) -> None:
+def _check_usable(table: Table, scorer: Scorer, setup: Setup) -> None:
     """What scoring would find out only after all the rewriting."""
     for name in filter(METRICS.__contains__, setup.settings.metrics):
-        for column in {*METRICS[name](setup.scorer()).needs} - {"rewrite", "target_style"}:
+        for column in {*METRICS[name](scorer).needs} - {"rewrite", "target_style"}:
             table.require(column, name, "leave that metric out")
     most = max(setup.settings.context_windows, default=0)
     sizes = (len(row["context"]) for row in table if isinstance(row.get("context"), list))

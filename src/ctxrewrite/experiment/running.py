@@ -10,11 +10,11 @@ from pathlib import Path
 from ctxrewrite.experiment.examples import Examples
 from ctxrewrite.experiment.settings import CorpusSettings, ModelSettings, Settings, read_settings
 from ctxrewrite.experiment.setup import Setup
-from ctxrewrite.experiment.steps import RECORD, Steps, content_hash, stamps
+from ctxrewrite.experiment.steps import RECORD, Steps
+from ctxrewrite.jobs.fingerprints import files_behind, fingerprint
 from ctxrewrite.jobs.journal import sole_writer
 from ctxrewrite.jobs.runs import rewrite_to_file, score_to_file
 from ctxrewrite.jobs.tally import Tally
-from ctxrewrite.metrics.scorer import Scorer
 from ctxrewrite.models.pool import unload_models
 from ctxrewrite.progress import OnProgress, ignore_progress
 from ctxrewrite.records import Condition, PlacedRow, Row
@@ -67,7 +67,7 @@ def run_experiment(
 
 def _run(setup: Setup, steps: Steps) -> ExperimentRun:
     # A slip in any setting fails now, not hours in.
-    settings, scorer = setup.settings, setup.scorer()
+    settings = setup.settings
     rewriters = [(model, setup.rewriter(model)) for model in settings.models]
     corpora = [Examples(corpus, setup) for corpus in settings.corpora]
 
@@ -81,10 +81,10 @@ def _run(setup: Setup, steps: Steps) -> ExperimentRun:
         ]
         for examples in corpora:
             files = [(each, _rewritten(examples, each, rewriter, setup, steps)) for each in systems]
-            rewrites.append((examples.corpus, files))
+            rewrites.append((examples, files))
         if rewriters[1:]:
             unload_models()
-    scored = [_scored(corpus, files, scorer, setup, steps) for corpus, files in rewrites]
+    scored = [_scored(examples, files, setup, steps) for examples, files in rewrites]
     scores, report = _reported(scored, settings, steps)
 
     tally, faults = Tally(), [fault for examples in corpora for fault in examples.faults]
@@ -106,26 +106,27 @@ def _rewritten(
         return {"rewriter": own.signature(system.condition), "to_retry": failed}
 
     corpus = examples.corpus
+    rewriter = replace(rewriter, styles=setup.styles(corpus))
     settings = [
         system.model.given("concurrency", "retries", "timeout"),
         setup.settings.seed,
         corpus.given(),
     ]
-    made_from = [content_hash(examples.table.paths[0]), settings, stamps(setup.styles)]
-    return steps.make(f"rewrites/{corpus.name}/{system.name}.jsonl", made_from, write)
+    key = fingerprint(settings, rows=examples.table, files=files_behind(rewriter))
+    return steps.make(f"rewrites/{corpus.name}/{system.name}.jsonl", key, write)
 
 
-def _scored(
-    corpus: CorpusSettings, files: _Rewrites, scorer: Scorer, setup: Setup, steps: Steps
-) -> Path:
+def _scored(examples: Examples, files: _Rewrites, setup: Setup, steps: Steps) -> Path:
     def write(path: Path) -> Row:
         own = replace(scorer, on_progress=setup.watching(name))
-        return {"signatures": score_to_file(own, _side_by_side(corpus, files), path).signatures}
+        return {"signatures": score_to_file(own, table, path).signatures}
 
+    corpus, scorer = examples.corpus, examples.scorer
     name = f"{corpus.name}/{files[0][0].model.label}"
-    inputs = [[system.name, content_hash(path)] for system, path in files]
-    settings = [setup.settings.metrics, setup.settings.scoring.given(), stamps(setup.styles)]
-    return steps.make(f"scores/{name}.jsonl", [inputs, settings], write)
+    table = _side_by_side(corpus, files)
+    settings = [setup.settings.metrics, setup.settings.scoring.given()]
+    key = fingerprint(settings, rows=table, files=files_behind(scorer))
+    return steps.make(f"scores/{name}.jsonl", key, write)
 
 
 def _reported(scored: Sequence[Path], settings: Settings, steps: Steps) -> tuple[Path, Path]:
@@ -139,9 +140,10 @@ def _reported(scored: Sequence[Path], settings: Settings, steps: Steps) -> tuple
         write_report(read_table(scores), path, title=settings.title, seed=settings.seed)
         return {}
 
-    made_from = [[content_hash(path), steps.record_of(path)] for path in scored]
-    scores = steps.make("scores.jsonl", made_from, merge)
-    return scores, steps.make("report.html", [made_from, settings.title, settings.seed], report)
+    key = fingerprint(list(map(steps.record_of, scored)), files=scored)
+    scores = steps.make("scores.jsonl", key, merge)
+    key = fingerprint([key, settings.title, settings.seed])
+    return scores, steps.make("report.html", key, report)
 
 
 def _side_by_side(corpus: CorpusSettings, rewrites: _Rewrites) -> Table:

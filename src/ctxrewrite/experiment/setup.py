@@ -25,10 +25,11 @@ class Setup:
     machine: Row
     """`device`, `allow_pickle` and `on_progress`, none of which is a reason to redo a step."""
 
-    @property
-    def styles(self) -> list[Path]:
-        targets = [to for to in map(self.target, self.settings.corpora) if isinstance(to, Path)]
-        return [*map(self.path, self.settings.styles), *targets]
+    def styles(self, corpus: CorpusSettings | None = None) -> list[Path]:
+        """The folders that all corpora know, and the one that only `corpus` is rewritten to."""
+        target = corpus and self.target(corpus)
+        own = [target] if isinstance(target, Path) else []
+        return [*map(self.path, self.settings.styles), *own]
 
     @property
     def scoring(self) -> Row:
@@ -50,8 +51,9 @@ class Setup:
     def path(self, given: str) -> Path:
         return self.home / Path(given).expanduser()
 
-    def scorer(self) -> Scorer:
-        return Scorer(self.settings.metrics, styles=self.styles, **self.scoring, **self.machine)
+    def scorer(self, corpus: CorpusSettings) -> Scorer:
+        styles = self.styles(corpus)
+        return Scorer(self.settings.metrics, styles=styles, **self.scoring, **self.machine)
 
     def rewriter(self, model: ModelSettings) -> Rewriter:
         given = model.given("model", "name")
@@ -62,7 +64,7 @@ class Setup:
         name = model.model
         generator = Endpoint(name, cache=True, **server) if server else self._located(name)
         return Rewriter(
-            generator, seed=self.settings.seed, styles=self.styles, **given, **self.machine
+            generator, seed=self.settings.seed, styles=self.styles(), **given, **self.machine
         )
 
     def watching(self, subject: str) -> OnProgress:

@@ -7,7 +7,6 @@ import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from hashlib import blake2b
 from itertools import islice
 from pathlib import Path
 from typing import IO
@@ -21,14 +20,6 @@ from ctxrewrite.tables.replacing import sync, writing_to
 from ctxrewrite.tables.work import Work
 
 log = logging.getLogger(__name__)
-
-
-def fingerprint(work: Work) -> str:
-    """A hash of the settings and of every input row. A journal is named by it."""
-    hashed = blake2b(json.dumps([work.settings, work.chunk_rows]).encode(), digest_size=6)
-    for row in work.table:
-        hashed.update(to_line(row))
-    return hashed.hexdigest()
 
 
 @contextmanager

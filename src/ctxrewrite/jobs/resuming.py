@@ -9,7 +9,8 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ctxrewrite.errors import EndpointError, missing_extra
-from ctxrewrite.jobs.journal import Journal, fingerprint, sole_writer
+from ctxrewrite.jobs.fingerprints import files_behind, fingerprint
+from ctxrewrite.jobs.journal import Journal, sole_writer
 from ctxrewrite.records import Row, flags_of
 from ctxrewrite.rewriting.run import Rewriting
 from ctxrewrite.tables.work import Work
@@ -45,10 +46,15 @@ def resumed(
                 raise EndpointError(f"every request failed, so nothing was written. {fault}")
 
     with sole_writer(Path(os.path.normpath(destination.name))):
-        tag = fingerprint(work) if can_resume else f"once-{os.getpid()}"
+        tag = _fingerprint(work) if can_resume else f"once-{os.getpid()}"
         _mention_other_journals(destination, tag)
         with destination.spooling(tag) as spool, closing(rows(spool)) as finished:
             yield finished, spool
+
+
+def _fingerprint(work: Work) -> str:
+    settings = [work.settings, work.chunk_rows]
+    return fingerprint(settings, rows=work.table, files=files_behind(work.options))
 
 
 def _results(work: Work, skipped: int, done: int, ray: str | None) -> Iterator[Iterable[Row]]:

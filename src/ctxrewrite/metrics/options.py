@@ -58,6 +58,11 @@ class ScoreOptions:
         """The same settings, with nothing that ties them to this process."""
         return replace(self, on_progress=ignore_progress, styles=self.catalog.folders)
 
+    def knowing(self, to: str | os.PathLike[str] | None) -> Self:
+        """The settings for one call, whose `to` may be a style's folder."""
+        folder = self.catalog.folder_for(to) if to else None
+        return replace(self, styles=[*self.catalog.folders, folder]) if folder else self
+
     @cached_property
     def catalog(self) -> Catalog:
         return Catalog(self.styles)

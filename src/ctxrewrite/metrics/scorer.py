@@ -9,6 +9,7 @@ from ctxrewrite.errors import RowError
 from ctxrewrite.metrics.memo import Memo
 from ctxrewrite.metrics.metric import Metric, describe
 from ctxrewrite.metrics.options import ScoreOptions
+from ctxrewrite.metrics.rescoring import cleared
 from ctxrewrite.metrics.selection import metrics_for, metrics_named, with_parts
 from ctxrewrite.records import Example, PlacedRow, Row, fault_of, flags_of, id_of, names_in
 from ctxrewrite.tables import Rows, Table, as_table
@@ -74,10 +75,10 @@ class Scorer(ScoreOptions):
 
     def stream(self, rows: Rows, *, to: str | None = None) -> "Scoring":
         """Score rows as they are read, in constant memory."""
-        table = as_table(rows)
+        table, options = as_table(rows), self.knowing(to)
         if to is not None:
             table = table.with_cells(target_style=self.catalog.name_for(to))
-        return Scoring(table, metrics_for(table, names_in(self.metrics), self), self)
+        return Scoring(table, metrics_for(table, names_in(self.metrics), options), options)
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,7 @@ class Scoring(Work):
             if isinstance(example, RowError):
                 yield row | dict.fromkeys(columns) | fault_of(row, example)
                 continue
+            row = cleared(row, example, columns)
             scores = {name: next(column) for name, column in columns.items()}
             flags = flags_of(row, (flag for score in scores.values() for flag in score.flags))
             values = {name: score.value for name, score in scores.items()}

@@ -2,8 +2,9 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from ctxrewrite.models.batches import raise_if_out_of_memory
@@ -34,6 +35,13 @@ def unload_models() -> None:
         _loaded.clear()
 
 
+def _saved_at(name: str) -> int:
+    """When the weights in a folder last changed; 0 for a Hub id."""
+    folder = Path(name).expanduser()
+    weights = (*folder.glob("*.safetensors"), *folder.glob("*.bin"))
+    return max((path.stat().st_mtime_ns for path in weights), default=0)
+
+
 @dataclass(frozen=True)
 class Models:
     """A way into the pool, with one device and precision."""
@@ -42,6 +50,8 @@ class Models:
     precision: Precision = Precision.EXACT
     allow_pickle: bool = False
     on_progress: OnProgress = ignore_progress
+    _saved_at: dict[str, int] = field(default_factory=dict, compare=False, repr=False)
+    """Noted once, so that a run keeps its model and the next run gets a retrained one."""
 
     @property
     def exact(self) -> Self:
@@ -73,7 +83,9 @@ class Models:
         return self._load(Writer, name, self.precision is Precision.FAST)
 
     def _load(self, kind: Callable[..., _Model], name: str, *options: Hashable) -> _Model:
-        key = (kind, name, self.device, *options)
+        if name not in self._saved_at:
+            self._saved_at[name] = _saved_at(name)
+        key = (kind, name, self._saved_at[name], self.device, *options)
         with _lock:
             if key not in _loaded:
                 checkpoint = locate(name, self.on_progress, self.allow_pickle)

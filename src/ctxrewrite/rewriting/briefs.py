@@ -1,5 +1,7 @@
 """Find the style that a row names, and the examples to show for it."""
 
+from copy import copy
+
 from ctxrewrite.errors import InputError, RowError
 from ctxrewrite.records import Example, digest
 from ctxrewrite.rewriting.prompts import Brief
@@ -12,6 +14,12 @@ class Briefs:
     def __init__(self, catalog: Catalog, own_examples: Rows) -> None:
         self._catalog = catalog
         self._own = _read_examples(own_examples)
+
+    def among(self, catalog: Catalog) -> "Briefs":
+        """The same examples of the user's, with other styles."""
+        other = copy(self)
+        other._catalog = catalog
+        return other
 
     @property
     def revision(self) -> str:

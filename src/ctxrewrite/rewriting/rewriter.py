@@ -159,6 +159,7 @@ class Rewriter:
     ) -> Rewriting:
         """A row for each input row and condition, made as it is iterated over, in order."""
         conditions, table = _conditions(condition), as_table(rows)
+        options = self._options.knowing(to)
         if to is not None:
             table = table.with_cells(target_style=self._options.catalog.resolve(to).name)
         table.require("source", "rewriting")
@@ -169,15 +170,15 @@ class Rewriter:
             decoys = DecoyPool(table, self.seed)
         # Choosing among candidates would blur the very difference that conditions are run to show.
         candidates = self.candidates or (1 if len(conditions) > 1 else defaults.CANDIDATES)
-        verifier = Verifier(self._options) if candidates > 1 else None
+        verifier = Verifier(options) if candidates > 1 else None
         search = Search(self._generator, verifier, candidates, self.temperature, self.seed)
         return Rewriting(
             table,
             conditions,
             decoys,
             search,
-            self._briefs,
-            self._options,
+            self._briefs.among(options.catalog),
+            options,
             self.shots,
             self.context_window,
             self.withhold,

@@ -4,19 +4,18 @@ from dataclasses import fields
 from pathlib import PurePath
 
 from ctxrewrite.errors import RowError
-from ctxrewrite.metrics.registry import METRICS
+from ctxrewrite.metrics.rescoring import earlier_scores
 from ctxrewrite.records import Condition, Example, PlacedRow, Rewrite, Row, Status, flags_of
 from ctxrewrite.rewriting.search import Job
 
 _ABOUT_AN_EARLIER_REWRITE = (
     *("flags", "fault", "decoy_context", "rewrite_amr"),
     *("reasons", "candidates", "chosen_by"),
-    *METRICS,
 )
 
 
 def blank_row(given: PlacedRow, model: str, condition: Condition) -> PlacedRow:
-    stale = _ABOUT_AN_EARLIER_REWRITE if "rewrite" in given else ()
+    stale = (*_ABOUT_AN_EARLIER_REWRITE, *earlier_scores(given)) if "rewrite" in given else ()
     cells = {"id": None} | {name: cell for name, cell in given.items() if name not in stale}
     cells |= {
         "model": model,

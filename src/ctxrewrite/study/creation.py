@@ -46,7 +46,7 @@ def create_study(
         raise OutputError(f"{path} exists, and may hold ratings; choose another -o, or delete it")
     if str(path) == STANDARD_STREAM or Path(path).suffix.lower().removeprefix(".") in list(Format):
         raise OutputError(f"{path}: a study is a SQLite file; give it a name such as study.db")
-    options = ScoreOptions(styles=styles, on_progress=on_progress)
+    options = ScoreOptions(styles=styles, on_progress=on_progress).knowing(to)
     table, faults = as_table(rows).rereadable(), list[str]()
     if to:
         table = table.with_cells(target_style=options.catalog.name_for(to))

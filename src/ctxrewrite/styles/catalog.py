@@ -14,11 +14,12 @@ _PATH = re.compile(r"\A(?:[.~]*[/\\]|\w:\\)")
 
 
 class Catalog:
+    """Never changes once it is made. Of styles with one name, the last folder's counts."""
+
     def __init__(self, folders: Iterable[str | os.PathLike[str]] = ()) -> None:
-        self._styles = {style.name: style for style in _built_in_styles()}
-        self.folders: list[Path] = []
-        for folder in folders:
-            self._add(Path(folder))
+        self.folders = [Path(folder).expanduser().absolute() for folder in folders]
+        own = (read_style(folder / STYLE_FILE) for folder in self.folders)
+        self._styles = {style.name: style for style in (*_built_in_styles(), *own)}
 
     def __iter__(self) -> Iterator[Style]:
         return iter(self._styles.values())
@@ -29,27 +30,29 @@ class Catalog:
             return Style(name, task="described", description=name)
         return self._styles.get(name or "")
 
-    def name_for(self, name_or_folder: str | os.PathLike[str]) -> str:
-        """What `--to` means. A folder's style is known by its name from then on."""
+    def folder_for(self, name_or_folder: str | os.PathLike[str]) -> Path | None:
+        """The folder that `--to` means, if any. A known name goes before a folder of that name."""
         given = os.fspath(name_or_folder)
-        name = given.strip().lower()
-        is_folder = name not in self._styles and os.path.isdir(given)  # noqa: PTH112 - any text
-        return self._add(Path(given)).name if is_folder else name
+        is_known = given.strip().lower() in self._styles
+        folder = os.path.expanduser(given)  # noqa: PTH111 - any text may come, even too long a name
+        return Path(folder) if not is_known and os.path.isdir(folder) else None  # noqa: PTH112
+
+    def name_for(self, name_or_folder: str | os.PathLike[str]) -> str:
+        """The `target_style` that `--to` means, even an unknown one."""
+        if self.folder_for(name_or_folder):
+            return self.resolve(name_or_folder).name
+        return os.fspath(name_or_folder).strip().lower()
 
     def resolve(self, name_or_folder: str | os.PathLike[str]) -> Style:
+        """The style that `--to` means. Raises `SettingError` if there is none."""
+        if folder := self.folder_for(name_or_folder):
+            return read_style(folder / STYLE_FILE)
         if style := self.get(self.name_for(name_or_folder)):
             return style
         raise SettingError(self.unknown(os.fspath(name_or_folder)))
 
     def unknown(self, name: str) -> str:
         return f"{unknown_choice('style', name, self._styles)}, or give a folder or a few words"
-
-    def _add(self, folder: Path) -> Style:
-        style = read_style(folder.expanduser() / STYLE_FILE)
-        self._styles[style.name] = style
-        self.folders = list(dict.fromkeys([*self.folders, folder.expanduser().absolute()]))
-        return style
-
 
 @cache
 def _built_in_styles() -> list[Style]:

@@ -1,0 +1,42 @@
+"""Tell what an earlier scoring left in a row from what is the user's own."""
+
+from collections.abc import Collection
+
+from ctxrewrite.metrics.registry import METRICS
+from ctxrewrite.records import Example, PlacedRow, Row, flags_of, number_in
+
+_FINDINGS = (
+    *("empty", "empty-source", "too-long", "no-style-probe", "bad-graph", "graph-too-large"),
+    *("copy", "echo", "refusal", "number-changed"),
+)
+
+
+def earlier_scores(row: Row) -> list[str]:
+    """The columns that scoring filled in. It always leaves `flags` beside them."""
+    return [name for name in row if name in METRICS and "flags" in row and not _is_text(row[name])]
+
+
+def cleared(row: PlacedRow, example: Example, metrics: Collection[str]) -> PlacedRow:
+    """A usable row, without the fault and flags that scoring it by `metrics` will outdate.
+
+    Text of the user's under a metric's name moves to `original_NAME`.
+    """
+    cells = row | {f"original_{name}": row[name] for name in metrics if _is_text(row.get(name))}
+    flags, earlier = flags_of(row), earlier_scores(row)
+    # With no rewrite, the fault is still why there is none.
+    if example.rewrite is not None and ("malformed" in flags or row.get("status") == "ok"):
+        flags = [flag for flag in flags if flag != "malformed"]
+        cells.pop("fault", None)
+    # A score that passes through keeps the flags that may explain it.
+    if earlier and all(name in metrics for name in earlier):
+        flags = [flag for flag in flags if not _is_outdated(flag, example)]
+    return PlacedRow(cells | ({"flags": flags} if "flags" in row else {}), row.place)
+
+
+def _is_outdated(flag: str, example: Example) -> bool:
+    lacked = flag.removeprefix("no-").replace("-", "_") if flag.startswith("no-") else ""
+    return flag in _FINDINGS or getattr(example, lacked, None) not in (None, ())
+
+
+def _is_text(cell: object) -> bool:
+    return cell not in (None, "") and number_in(cell) is None
