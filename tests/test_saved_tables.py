@@ -79,7 +79,7 @@ def test_any_other_encoding_can_be_named(saved, name):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("start", ["\ufeff", "plain\n" * 5, "\fplain\n" * 25])
+@pytest.mark.parametrize("start", ["\ufeff", "plain\n" * 5, "plain\n" * 14 + "\f" + "plain\n" * 12])
 def test_a_file_is_read_right_wherever_its_sample_ends(saved, monkeypatch, encoding, start):
     text = start + "Łukasz 🙂\n" * 30
     path = saved(text.encode(encoding))
