@@ -54,6 +54,7 @@ class Catalog:
     def unknown(self, name: str) -> str:
         return f"{unknown_choice('style', name, self._styles)}, or give a folder or a few words"
 
+
 @cache
 def _built_in_styles() -> list[Style]:
     return [read_style(path) for path in sorted(BUILT_IN.glob("*.toml"))]
