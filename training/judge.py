@@ -16,7 +16,7 @@ from ctxrewrite.models.descent import descend
 from ctxrewrite.models.frozen import freeze_into_kernels
 from ctxrewrite.models.hardware import for_generation
 from ctxrewrite.models.hub import locate
-from ctxrewrite.models.judge_inputs import JudgeInput, JudgeTokenizer
+from ctxrewrite.models.judge_inputs import TURN_SEPARATOR, JudgeInput, JudgeTokenizer
 from ctxrewrite.models.judge_network import HEADS, HEADS_FILE, JudgeNetwork, first_weights
 from ctxrewrite.models.loading import load_config, load_model, load_tokenizer
 from ctxrewrite.models.lora import RANK, save_adapter
@@ -51,7 +51,7 @@ def all_groups(data: Path, draw: Random) -> list[Group]:
 def encoded(shown: Together | str, tokenizer: JudgeTokenizer) -> JudgeInput:
     if isinstance(shown, str):
         return tokenizer.alone(detokenised(shown))
-    texts = map(detokenised, (" | ".join(shown.context), shown.source, shown.rewrite))
+    texts = map(detokenised, (TURN_SEPARATOR.join(shown.context), shown.source, shown.rewrite))
     context, source, rewrite = texts
     return tokenizer.together(context, source, shown.style, rewrite)
 

@@ -1,5 +1,6 @@
 """Defaults that the API and `--help` share. This module imports nothing, to keep `--help` quick."""
 
+TUNED_BASE = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 CHAT_MODEL = "HuggingFaceTB/SmolLM3-3B"
 CHAT_SHOTS = 4
 COMPLETION_SHOTS = 10
@@ -22,9 +23,7 @@ BERTSCORE_MODEL = "FacebookAI/roberta-large"
 NSP_MODEL = "google-bert/bert-base-uncased"
 SBERT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 LANGUAGE_MODEL = "openai-community/gpt2"
-ENTAILMENT_MODEL = "FacebookAI/roberta-large-mnli"
-SUPPORT_MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
 
-# The probes read the very vectors that BERTScore computes by default.
+# The probes of users' styles read the very vectors that BERTScore computes by default.
 PROBE_ENCODER = BERTSCORE_MODEL
 PROBE_LAYER = 17

@@ -44,7 +44,7 @@ StyleModels = Annotated[
     Option(
         "--style-model",
         metavar="ID[=LABELS]",
-        help="A classifier in place of the probes, or `paper`. Several are averaged.",
+        help="A classifier in place of the judge, or `paper`. Several are averaged.",
     ),
 ]
 ContextWindow = Annotated[

@@ -44,11 +44,11 @@ def score(
         str, Option(metavar="ID", help="For perplexity and coherence.")
     ] = defaults.LANGUAGE_MODEL,
     entailment_model: Annotated[
-        str, Option(metavar="ID", help="For meaning: is anything lost?")
-    ] = defaults.ENTAILMENT_MODEL,
+        str | None, Option(metavar="ID", help="A second opinion for meaning: is anything lost?")
+    ] = None,
     support_model: Annotated[
-        str, Option(metavar="ID", help="For meaning: is anything invented?")
-    ] = defaults.SUPPORT_MODEL,
+        str | None, Option(metavar="ID", help="A second opinion for meaning: is anything invented?")
+    ] = None,
     amr_model: Annotated[
         str | None, Option(metavar="FOLDER", help="An amrlib parser, for smatch.")
     ] = None,

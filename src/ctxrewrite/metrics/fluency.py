@@ -2,14 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+from ctxrewrite.metrics.judging import Judging
 from ctxrewrite.metrics.memo import Memo
 from ctxrewrite.metrics.metric import TOO_LONG, Metric, Score, rewrite_of
 from ctxrewrite.metrics.options import ScoreOptions
-from ctxrewrite.metrics.probing import probe_probabilities, probe_settings
-from ctxrewrite.probes.blend import SHIPPED
 from ctxrewrite.records import Example
-
-_PROBE = SHIPPED / "fluency.safetensors"
 
 
 class Fluency(Metric):
@@ -17,12 +14,11 @@ class Fluency(Metric):
     needs = ("rewrite",)
 
     def __init__(self, options: ScoreOptions) -> None:
-        self._models = options.models
+        self._judge = Judging(options.models)
 
     def settings(self) -> Mapping[str, object]:
-        return probe_settings([_PROBE], self._models)
+        return self._judge.settings
 
     def measure(self, examples: Sequence[Example], memo: Memo) -> list[Score]:
-        texts = list(map(rewrite_of, examples))
-        found = probe_probabilities(_PROBE, "fluent", texts, self._models, memo)
-        return [TOO_LONG if value is None else Score(value) for value in found]
+        opinions = self._judge.of_texts(list(map(rewrite_of, examples)), memo)
+        return [Score(opinion["fluency"]) if opinion else TOO_LONG for opinion in opinions]

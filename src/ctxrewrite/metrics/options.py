@@ -34,10 +34,10 @@ class ScoreOptions:
     sbert_model: str = defaults.SBERT_MODEL
     language_model: str = defaults.LANGUAGE_MODEL
     """For `perplexity` and `coherence`."""
-    entailment_model: str = defaults.ENTAILMENT_MODEL
-    """For `meaning`: does the rewrite imply the source?"""
-    support_model: str = defaults.SUPPORT_MODEL
-    """For `meaning`: do the context and source imply the rewrite?"""
+    entailment_model: str | None = None
+    """A second opinion for `meaning`: does the rewrite imply the source?"""
+    support_model: str | None = None
+    """A second opinion for `meaning`: do the context and source imply the rewrite?"""
     amr_model: str | None = None
     """An amrlib parser's folder, for rows that have no graphs."""
     wordnet: str | None = None
@@ -45,7 +45,7 @@ class ScoreOptions:
     styles: Sequence[str | os.PathLike[str]] = ()
     """Folders of your own styles, which rows can then name in `target_style`."""
     style_models: str | Sequence[str] = ()
-    """Classifiers to average in place of the probes: `ID`, `ID=LABEL,LABEL`, or `paper`."""
+    """Classifiers to average in place of the judge: `ID`, `ID=LABEL,LABEL`, or `paper`."""
     on_progress: OnProgress = field(default=ignore_progress, repr=False)
 
     def __post_init__(self) -> None:

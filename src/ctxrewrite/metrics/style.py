@@ -1,11 +1,13 @@
 """Style strength: the probability that the rewrite is in the target style."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from operator import itemgetter
 
+from ctxrewrite.metrics.judging import Judging, Opinion
 from ctxrewrite.metrics.memo import Memo
-from ctxrewrite.metrics.metric import TOO_LONG, Metric, Pooled, Score, rewrite_of
+from ctxrewrite.metrics.metric import TOO_LONG, Metric, Pooled, Score, describe, rewrite_of
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.metrics.probing import probe_probabilities, probe_settings
 from ctxrewrite.metrics.style_classifiers import style_classifiers
@@ -14,6 +16,25 @@ from ctxrewrite.records import Example
 log = logging.getLogger(__name__)
 
 NO_PROBE = Score(None, ("no-style-probe",))
+
+_HARMS = ("swearing", "attack", "threat", "bigotry")
+# Swearing with no attack in it is not yet civil, but is far from abuse.
+_WEIGHT_OF_MERE_SWEARING = 0.6
+
+
+def _civility(opinion: Opinion) -> float:
+    is_mere_swearing = opinion["swearing"] * (1 - max(opinion[harm] for harm in _HARMS[1:]))
+    return 1 - opinion["toxicity"] * (1 - (1 - _WEIGHT_OF_MERE_SWEARING) * is_mere_swearing)
+
+
+_JUDGED: dict[str, Callable[[Opinion], float]] = {
+    "formal": itemgetter("formality"),
+    "informal": lambda opinion: 1 - opinion["formality"],
+    "polite": itemgetter("politeness"),
+    "positive": itemgetter("positive"),
+    "negative": itemgetter("negative"),
+    "non-toxic": _civility,
+}
 
 
 class StyleStrength(Metric):
@@ -26,13 +47,16 @@ class StyleStrength(Metric):
 
     def __init__(self, options: ScoreOptions) -> None:
         self._options = options
+        self._models = options.models
+        self._judge = Judging(options.models)
         self._classifiers = style_classifiers(options.style_models, options.models)
 
     def settings(self) -> Mapping[str, object]:
         if self._classifiers:
             return {"models": "+".join(each.signature for each in self._classifiers)}
         probes = [style.probe for style in self._options.catalog if style.probe]
-        return probe_settings(probes, self._options.models)
+        own = {"own": f"[{describe(probe_settings(probes, self._models))}]"} if probes else {}
+        return self._judge.settings | own
 
     def measure(self, examples: Sequence[Example], memo: Memo) -> list[Score]:
         scores: dict[Example, Score] = {}
@@ -48,8 +72,10 @@ class StyleStrength(Metric):
             knowing = [each for each in self._classifiers if each.knows(target)]
             opinions = [each.probabilities(texts, target, memo) for each in knowing]
         elif style and style.probe:
-            models, label = self._options.models, style.label or style.name
-            opinions = [probe_probabilities(style.probe, label, texts, models, memo)]
+            label = style.label or style.name
+            opinions = [probe_probabilities(style.probe, label, texts, self._models, memo)]
+        elif target in _JUDGED:
+            return [_judged(each, target) for each in self._judge.of_texts(texts, memo)]
         else:
             opinions = []
         if not opinions:
@@ -59,6 +85,13 @@ class StyleStrength(Metric):
             TOO_LONG if None in values else Score(sum(values) / len(values))
             for values in zip(*opinions, strict=True)
         ]
+
+
+def _judged(opinion: Opinion | None, target: str) -> Score:
+    if opinion is None:
+        return TOO_LONG
+    harms = [harm for harm in _HARMS if target == "non-toxic" and opinion[harm] > 0.5]
+    return Score(_JUDGED[target](opinion), tuple(harms))
 
 
 @cache

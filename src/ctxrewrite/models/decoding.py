@@ -8,7 +8,11 @@ import torch
 from torch import Tensor
 
 from ctxrewrite.deadline import seconds_left
+from ctxrewrite.models.drafting import drafted
 from ctxrewrite.models.shared_prefix import Memory
+
+# Up to about this many tokens, a pass takes little longer than reading the weights does.
+_TOKENS_A_PASS = 32
 
 
 @dataclass
@@ -50,24 +54,48 @@ def read_prefix(model: Any, prefix: Sequence[int]) -> Memory | None:
     if not prefix:
         return None
     memory = Memory(len(prefix), [0])
-    memory.read(model, [prefix])
+    memory.read(model, [prefix], [1])
     return memory
 
 
 def decode_together(model: Any, prefix: Memory | None, batch: Sequence[Continuation]) -> None:
-    """Fill in each row's `tokens`. A row leaves the batch as soon as it is finished."""
+    """Fill in each row's `tokens`. A row leaves the batch as soon as it is finished.
+
+    Each pass also reads a draft of each row's next tokens. A token is still chosen from the
+    model's own logits, so a draft changes only how many passes it takes.
+    """
     rows = list(batch)
     memory = Memory(max(map(len, rows)), [0] * len(rows), prefix)
-    logits = memory.read(model, [row.prompt for row in rows])
+    drafts: list[Sequence[int]] = [()] * len(rows)
+    logits = memory.read(model, [row.prompt for row in rows], [1] * len(rows))
     while True:
         for place in reversed(range(len(rows))):
-            if not rows[place].advance(logits[place]):
+            confirmed = _confirmed(rows[place], drafts[place], logits[place])
+            if confirmed is not None:
+                memory.forget(place, len(drafts[place]) - confirmed)
+            else:
                 memory.retire(place)
                 rows[place] = rows[-1]
                 rows.pop()
         if not rows:
             return
-        logits = memory.read(model, [row.tokens[-1:] for row in rows])
+        room = _TOKENS_A_PASS // len(rows) - 1
+        drafts = [
+            drafted(row.prompt, row.tokens, min(room, row.max_tokens - len(row.tokens) - 1))
+            for row in rows
+        ]
+        fed = [[row.tokens[-1], *draft] for row, draft in zip(rows, drafts, strict=True)]
+        logits = memory.read(model, fed, list(map(len, fed)))
+
+
+def _confirmed(row: Continuation, draft: Sequence[int], logits: Tensor) -> int | None:
+    """Advance for as long as the draft is right, and count how long. None if the row ends."""
+    count = 0
+    while row.advance(logits[count]):
+        if count == len(draft) or row.tokens[-1] != draft[count]:
+            return count
+        count += 1
+    return None
 
 
 def decode_alone(model: Any, row: Continuation) -> None:

@@ -18,7 +18,7 @@ def freeze_into_kernels(model: Any, arithmetic: str) -> None:
     """For a CPU. In int8, the model's next input is the sample to calibrate on."""
     replace_linears(
         model,
-        lambda _, layer: layer if layer.weight.requires_grad else _Frozen(layer, arithmetic),
+        lambda layer: layer if layer.weight.requires_grad else _Frozen(layer, arithmetic),
     )
 
 

@@ -14,6 +14,7 @@ class Role(IntEnum):
     ALONE = 4
 
 
+TURN_SEPARATOR = " | "
 _COMPARED = (Role.CONTEXT, Role.SOURCE, Role.REWRITE)
 MARKS_FOR_A_ROLE = 2 ** len(_COMPARED)
 

@@ -53,12 +53,11 @@ class LoraTrainer:
         dtype = "auto" if on_cpu else self._hardware.dtype
         model = load_model(AutoModelForCausalLM, base, config, dtype, "a language model")
         torch.manual_seed(seed)
-        if start:
-            self._model: Any = peft.PeftModel.from_pretrained(
-                model, start.folder, is_trainable=True
-            )
-        else:
-            self._model = peft.get_peft_model(model, _new_adapter(model))
+        self._model: Any = (
+            start.attached_to(model, trainable=True)
+            if start
+            else peft.get_peft_model(model, _new_adapter(model))
+        )
         if on_cpu:
             freeze_into_kernels(self._model, self._hardware.arithmetic)
         self._model.to(self._hardware.device).eval()

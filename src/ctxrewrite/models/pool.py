@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from ctxrewrite.models.adapters import Adapter, locate_adapter
 from ctxrewrite.models.batches import raise_if_out_of_memory
 from ctxrewrite.models.hub import locate
 from ctxrewrite.progress import OnProgress, ignore_progress
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from ctxrewrite.models.amr_parser import AmrParser
     from ctxrewrite.models.classifier import Classifier, Head
     from ctxrewrite.models.encoder import Encoder
+    from ctxrewrite.models.judge import Judge
     from ctxrewrite.models.language import LanguageModel
     from ctxrewrite.models.writer import Writer
 
@@ -68,7 +70,8 @@ class Models:
         return self._load(Classifier, name, self.precision is Precision.FAST, head)
 
     def language_model(self, name: str) -> "LanguageModel":
-        from ctxrewrite.models.language import LanguageModel
+        from ctxrewrite.models.judge import Judge
+    from ctxrewrite.models.language import LanguageModel
 
         return self._load(LanguageModel, name)
 
@@ -80,7 +83,15 @@ class Models:
     def writer(self, name: str) -> "Writer":
         from ctxrewrite.models.writer import Writer
 
-        return self._load(Writer, name, self.precision is Precision.FAST)
+        adapter = locate_adapter(name)
+        return self._load(
+            Writer, adapter.base if adapter else name, self.precision is Precision.FAST, adapter
+        )
+
+    def judge(self, adapter: Adapter) -> "Judge":
+        from ctxrewrite.models.judge import Judge
+
+        return self._load(Judge, adapter.base, self.precision is Precision.FAST, adapter)
 
     def _load(self, kind: Callable[..., _Model], name: str, *options: Hashable) -> _Model:
         if name not in self._saved_at:

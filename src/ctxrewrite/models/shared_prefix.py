@@ -7,6 +7,7 @@ its own past.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
 import torch
@@ -29,8 +30,10 @@ class Memory:
     incoming: Sequence[int] = ()
     """How many tokens of the current pass belong to each row."""
 
-    def read(self, model: Any, tokens: Sequence[Sequence[int]]) -> Tensor:
-        """Feed each row its next tokens, and return the logits after each row's last."""
+    def read(
+        self, model: Any, tokens: Sequence[Sequence[int]], wanted: Sequence[int]
+    ) -> Sequence[Tensor]:
+        """Feed each row its next tokens, and return the logits after its last `wanted` ones."""
         shared = self.prefix.lengths[0] if self.prefix else 0
         self.incoming = [len(row) for row in tokens]
         positions = [
@@ -38,15 +41,21 @@ class Memory:
             for held, count in zip(self.lengths, self.incoming, strict=True)
             for n in range(count)
         ]
+        ends = accumulate(self.incoming)
+        kept = [at for end, n in zip(ends, wanted, strict=True) for at in range(end - n, end)]
         logits: Tensor = model(
             input_ids=torch.tensor([[t for row in tokens for t in row]], device=model.device),
             position_ids=torch.tensor([positions], device=model.device),
-            logits_to_keep=torch.tensor(self.incoming, device=model.device).cumsum(0) - 1,
+            logits_to_keep=torch.tensor(kept, device=model.device),
             use_cache=False,
             ctxrewrite_memory=self,
         ).logits[0]
         self.lengths = [held + n for held, n in zip(self.lengths, self.incoming, strict=True)]
-        return logits
+        return torch.split(logits, [*wanted])
+
+    def forget(self, row: int, count: int) -> None:
+        """Drop a row's latest tokens, whose places the next ones will overwrite."""
+        self.lengths[row] -= count
 
     def retire(self, row: int) -> None:
         """The last row takes this one's place, so that only one row is copied."""

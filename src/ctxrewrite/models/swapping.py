@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from transformers.pytorch_utils import Conv1D
 
+from ctxrewrite.models.adapters import Adapter
 from ctxrewrite.models.hardware import Hardware
 from ctxrewrite.models.kernels import Linear, make_linear
 
@@ -28,18 +29,40 @@ def weight_of(layer: Any) -> Tensor:
     return weight.detach()
 
 
-def use_kernels(model: Any, hardware: Hardware) -> Any:
-    """The model on its device."""
+def linears_of(model: Any) -> dict[Any, str]:
+    """Each matrix layer, with its name."""
+    return {layer: name for name, layer in model.named_modules() if isinstance(layer, _LINEAR)}
 
-    def converted(_: str, layer: Any) -> KernelLinear:
-        return KernelLinear(make_linear(weight_of(layer), layer.bias, hardware.arithmetic))
+
+def use_kernels(
+    model: Any,
+    hardware: Hardware,
+    adapter: Adapter | None = None,
+    ready: Callable[[str], Linear] | None = None,
+) -> Any:
+    """The model on its device. `ready` gives a layer that is converted already, by its name.
+
+    An adapter stays beside the layers, so that all adapters of one model share its conversion.
+    """
+    names = {id(layer): name for layer, name in linears_of(model).items()}
+    if adapter:
+        adapter.attached_to(model)
+
+    def converted(layer: Any) -> Any:
+        if id(layer) not in names:
+            return layer.float()
+        arguments = weight_of(layer), layer.bias, hardware.arithmetic
+        kernel = KernelLinear(ready(names[id(layer)]) if ready else make_linear(*arguments))
+        if adapter:  # Some kinds, such as DoRA, read the weights that they adapt.
+            kernel.weight, kernel.bias = layer.weight, layer.bias
+        return kernel
 
     if hardware.device.type == "cpu":
         replace_linears(model, converted)
-    return model.to(hardware.device)
+    return model.to(hardware.device).eval()
 
 
-def replace_linears(model: Any, replacement: Callable[[str, Any], torch.nn.Module]) -> None:
+def replace_linears(model: Any, replacement: Callable[[Any], torch.nn.Module]) -> None:
     """The rest becomes float32. Layers are replaced one by one, so memory never holds two."""
     # These go first: an output layer that is tied to the embeddings then holds their copy,
     # and not the checkpoint file, whose pages count as memory for as long as it is open.
@@ -47,5 +70,5 @@ def replace_linears(model: Any, replacement: Callable[[str, Any], torch.nn.Modul
         if not isinstance(module, _LINEAR):
             for parameter in module.parameters(recurse=False):
                 parameter.data = parameter.data.to(torch.float32, copy=True)
-    for name in [name for name, each in model.named_modules() if isinstance(each, _LINEAR)]:
-        model.set_submodule(name, replacement(name, model.get_submodule(name)))
+    for name in list(linears_of(model).values()):
+        model.set_submodule(name, replacement(model.get_submodule(name)))

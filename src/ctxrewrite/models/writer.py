@@ -11,12 +11,14 @@ from jinja2 import TemplateError
 from transformers import AutoModelForCausalLM
 
 from ctxrewrite.models import shared_prefix
+from ctxrewrite.models.adapters import Adapter
 from ctxrewrite.models.batches import map_in_batches
 from ctxrewrite.models.calibration import CALIBRATION_PAIRS
 from ctxrewrite.models.decoding import Continuation, decode_alone, decode_together, read_prefix
 from ctxrewrite.models.hardware import for_generation
 from ctxrewrite.models.hub import Checkpoint
 from ctxrewrite.models.loading import load_causal_config, load_model, load_pretrained_tokenizer
+from ctxrewrite.models.stored_int8 import stored_int8
 from ctxrewrite.models.swapping import use_kernels
 from ctxrewrite.models.tokens import length_limit
 
@@ -41,8 +43,10 @@ class Request:
 
 
 class Writer:
-    def __init__(self, checkpoint: Checkpoint, device: str, fast: bool) -> None:
-        self.checkpoint = checkpoint
+    def __init__(
+        self, checkpoint: Checkpoint, device: str, fast: bool, adapter: Adapter | None = None
+    ) -> None:
+        self.checkpoint, self.adapter = checkpoint, adapter
         self.hardware = for_generation(device, fast)
         config = load_causal_config(checkpoint)
         self._tokenizer = load_pretrained_tokenizer(checkpoint)
@@ -53,13 +57,18 @@ class Writer:
 
         # On a CPU the weights stay as stored until `use_kernels` converts them.
         dtype = "auto" if self.hardware.device.type == "cpu" else self.hardware.dtype
-        model = load_model(AutoModelForCausalLM, checkpoint, config, dtype, "a language model")
-        self._model = use_kernels(model, self.hardware)
+        load = partial(
+            load_model, AutoModelForCausalLM, checkpoint, config, dtype, "a language model"
+        )
+        is_int8 = self.hardware.arithmetic == "int8"
+        stored = stored_int8(checkpoint, load, self._calibration_sample()) if is_int8 else None
+        self._model = model = use_kernels(load(), self.hardware, adapter, stored)
         ends = model.generation_config.eos_token_id
         self._end_tokens = {*(ends if isinstance(ends, list) else [ends])}
         self._end_tokens.add(self._tokenizer.eos_token_id)
-        if self.hardware.arithmetic == "int8":
-            self._calibrate()
+        if is_int8 and not stored:
+            with torch.inference_mode():
+                model(input_ids=self._calibration_sample(), use_cache=False)
 
         self._shares_prefixes = config.model_type in shared_prefix.ARCHITECTURES
         if self._shares_prefixes:
@@ -108,8 +117,7 @@ class Writer:
         rests = [replace(request, tokens=request.tokens[len(prefix) :]) for request in requests]
         return map_in_batches(run, rests, max(_BATCH_TOKENS, self.hardware.batch_tokens))
 
-    @torch.inference_mode()
-    def _calibrate(self) -> None:
+    def _calibration_sample(self) -> torch.Tensor:
         sample = self.encode_text("\n".join(text for pair in CALIBRATION_PAIRS for text in pair))
         if self.is_chat:
             chat = [
@@ -118,7 +126,7 @@ class Writer:
                 for role, content in zip(("user", "assistant"), pair, strict=True)
             ]
             sample = self.encode_chat(chat[:-1], "")
-        self._model(input_ids=torch.tensor([sample[: self.limit]]), use_cache=False)
+        return torch.tensor([sample[: self.limit]])
 
     def _continuation(self, request: Request) -> Continuation:
         return Continuation(

@@ -10,6 +10,7 @@ from ctxrewrite.errors import SettingError, unknown_choice
 from ctxrewrite.styles.style import STYLE_FILE, Style, read_style
 
 BUILT_IN = Path(__file__).with_name("data")
+BUILT_IN_NAMES = frozenset(path.stem for path in BUILT_IN.glob("*.toml"))
 _PATH = re.compile(r"\A(?:[.~]*[/\\]|\w:\\)")
 
 

@@ -10,8 +10,9 @@ import tomli_w
 from ctxrewrite.errors import InputError, first_line
 from ctxrewrite.records import Kind
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 STYLE_FILE = "style.toml"
+_PATHS = ("probe", "adapter")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +38,10 @@ class Style:
     probe: Path | None = None
     label: str | None = None
     """The probe's label for this style, if that is not its name."""
+    adapter: Path | None = None
+    """The folder of an adapter that is tuned to write this style."""
+    keep: tuple[str, ...] = ()
+    """Terms that must survive a rewrite letter for letter."""
 
 
 def read_style(path: Path) -> Style:
@@ -46,8 +51,10 @@ def read_style(path: Path) -> Style:
             raise InputError(f"{path} comes from a newer ctxrewrite; upgrade to read it")
         examples = tuple(map(_demonstration, fields.pop("examples", ())))
         name = fields.pop("name").strip().lower()
-        probe = path.parent / fields.pop("probe") if "probe" in fields else None
-        return Style(name, fields.pop("task", name), examples=examples, probe=probe, **fields)
+        fields |= {key: (path.parent / fields[key]).resolve() for key in _PATHS if key in fields}
+        keep = fields.pop("keep", ())
+        fields["keep"] = (keep,) if isinstance(keep, str) else tuple(keep)
+        return Style(name, fields.pop("task", name), examples=examples, **fields)
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else first_line(error)
         raise InputError(
@@ -59,7 +66,8 @@ def style_toml(style: Style) -> str:
     def present(fields: dict[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in fields.items() if value}
 
-    fields: dict[str, Any] = asdict(style) | {"probe": style.probe and style.probe.as_posix()}
+    fields: dict[str, Any] = asdict(style)
+    fields |= {key: fields[key].as_posix() for key in _PATHS if fields[key]}
     fields["examples"] = [present(example) for example in fields["examples"]]
     return tomli_w.dumps({"format_version": FORMAT_VERSION, **present(fields)})
 

@@ -1,0 +1,71 @@
+"""Ask the trained judge about rows. `meaning`, `fit`, `fluency` and `style` share its passes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.metric import rewrite_of, source_of
+from ctxrewrite.models.adapters import SHIPPED_JUDGE
+from ctxrewrite.models.context import JoinedContext, join_context
+from ctxrewrite.models.judge_inputs import TURN_SEPARATOR, JudgeInput
+from ctxrewrite.models.pool import Models
+from ctxrewrite.records import Example
+from ctxrewrite.styles.catalog import BUILT_IN_NAMES
+from ctxrewrite.text.sentences import within
+from ctxrewrite.text.surface import detokenised
+
+if TYPE_CHECKING:
+    from ctxrewrite.models.judge import Judge
+
+Opinion = Mapping[str, float]
+"""The probability that each of the judge's heads gives."""
+
+# About the most that it was trained on, and that the tuned rewriter sees.
+_TURNS = 3
+_CONTEXT_TOKENS = 160
+
+
+@dataclass(frozen=True)
+class Judging:
+    """An opinion is None where the text is too long."""
+
+    models: Models
+
+    @property
+    def settings(self) -> dict[str, object]:
+        return self._judge.settings
+
+    def of_texts(self, texts: Sequence[str], memo: Memo) -> list[Opinion | None]:
+        """For style, harm and fluency, which belong to a text whatever it was made from."""
+        return self._opinions([self._judge.tokenizer.alone(detokenised(t)) for t in texts], memo)
+
+    def of_rewrites(
+        self, examples: Sequence[Example], memo: Memo
+    ) -> list[tuple[Opinion | None, JoinedContext]]:
+        """For meaning and fit. Each comes with the context that the judge had room for."""
+        read = memo.each_once(self, lambda new: list(map(self._read, new)), examples)
+        opinions = self._opinions([shown for shown, _ in read], memo)
+        return [(opinion, context) for opinion, (_, context) in zip(opinions, read, strict=True)]
+
+    def _read(self, example: Example) -> tuple[JudgeInput, JoinedContext]:
+        tokenizer = self._judge.tokenizer
+        source, rewrite = detokenised(source_of(example)), detokenised(rewrite_of(example))
+        style = example.target_style if example.target_style in BUILT_IN_NAMES else None
+        spare = tokenizer.limit - len(tokenizer.together(".", source, style, rewrite))
+        context = join_context(
+            list(map(detokenised, within(example, _TURNS).context)),
+            lambda text: tokenizer.length(text) <= min(spare, _CONTEXT_TOKENS),
+            TURN_SEPARATOR,
+        ) or JoinedContext("", trimmed=bool(example.context))
+        return tokenizer.together(context.text, source, style, rewrite), context
+
+    def _opinions(self, inputs: Sequence[JudgeInput], memo: Memo) -> list[Opinion | None]:
+        judge = self._judge
+        fitting = [each for each in inputs if len(each) <= judge.tokenizer.limit]
+        found = dict(zip(fitting, memo.each_once(judge, judge.opinions, fitting), strict=True))
+        return [found.get(each) for each in inputs]
+
+    @property
+    def _judge(self) -> "Judge":
+        return self.models.judge(SHIPPED_JUDGE)
