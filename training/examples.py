@@ -1,4 +1,4 @@
-"""The project's own rewrites, labels and test cases, with the public text that they cite put back."""
+"""The project's own rewrites, labels and test cases, with the text that they cite put back."""
 
 from pathlib import Path
 

@@ -5,16 +5,16 @@ import random
 import time
 from pathlib import Path
 
+from ctxrewrite import defaults
 from ctxrewrite.models.adapters import Adapter
 from ctxrewrite.models.hub import locate
 from ctxrewrite.models.lora import LoraTrainer
 from ctxrewrite.progress import ignore_progress
 from ctxrewrite.records import Kind
-from ctxrewrite.rewriting.tuned_prompt import tuned_request
+from ctxrewrite.rewriting.tuned_prompt import TunedTemplate
 from ctxrewrite.text.sentences import sentences
 from training.examples import OWN, restored
 
-BASE = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _SHARE_SHOWN_BLIND = 0.1
 _SHARE_ON_SEVERAL_LINES = 0.06
 _SHARE_OF_UNCHANGED_KEPT = 0.08
@@ -31,7 +31,9 @@ def pair_of(row: dict, draw: random.Random) -> tuple[str, str] | None:
     before, after = sentences(source), sentences(rewrite)
     if len(before) == len(after) > 1 and draw.random() < _SHARE_ON_SEVERAL_LINES:
         source, rewrite = map(draw.choice(["\n", "\n\n"]).join, (before, after))
-    return tuned_request(source, context, Kind(row["kind"]), row["target_style"]), f" {rewrite}"
+    kind = Kind(row["kind"])
+    prompt = TunedTemplate(row["target_style"]).prompt(source, kind.separator.join(context), kind)
+    return prompt.text, f" {rewrite}"
 
 
 def main() -> None:
@@ -49,7 +51,9 @@ def main() -> None:
         whole = restored(given.data, OWN / f"rewrites/{name}.jsonl")
         rows += whole[slice(*map(int, bounds))] if bounds else whole
     start = given.start and Adapter(given.start)
-    trainer = LoraTrainer(locate(BASE, ignore_progress), start, "auto", fast=True, seed=0)
+    trainer = LoraTrainer(
+        locate(defaults.TUNED_BASE, ignore_progress), start, "auto", fast=True, seed=0
+    )
     examples = [trainer.encode(*pair) for row in rows if (pair := pair_of(row, draw))]
     print(f"{len(examples)} examples, {sum(map(len, examples))} tokens", flush=True)
     given.output.mkdir(parents=True, exist_ok=True)

@@ -1,7 +1,10 @@
 """Defaults that the API and `--help` share. This module imports nothing, to keep `--help` quick."""
 
+MODEL = "ctxrewrite"
+"""The adapter that ships in the package, for the built-in styles."""
 TUNED_BASE = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 CHAT_MODEL = "HuggingFaceTB/SmolLM3-3B"
+"""Prompted, for a style that has no adapter."""
 CHAT_SHOTS = 4
 COMPLETION_SHOTS = 10
 CANDIDATES = 5

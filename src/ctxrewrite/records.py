@@ -41,6 +41,7 @@ class Status(StrEnum):
     CUT_OFF = "cut-off"
     FAILED = "failed"
     UNVERIFIED = "unverified"
+    UNMENDABLE = "unmendable"
 
 
 _FAILURES = frozenset(Status) - {Status.OK}
@@ -70,6 +71,7 @@ class Example:
     rewrite_amr: str | None = None
     context_amr: tuple[str, ...] = ()
     reference_amr: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> Self:
@@ -91,6 +93,7 @@ class Example:
             rewrite_amr=_text(row.get("rewrite_amr"), "rewrite_amr") or None,
             context_amr=_texts(row.get("context_amr"), "context_amr"),
             reference_amr=_texts(row.get("reference_amr"), "reference_amr"),
+            keep=_texts(row.get("keep"), "keep"),
         )
 
     @property
@@ -117,10 +120,14 @@ class Rewrite:
     status: Status
     flags: tuple[str, ...]
     reasons: tuple[str, ...]
-    """The checks that an `unverified` rewrite fails."""
+    """The checks that an `unverified` rewrite fails, or why a text is `unmendable`."""
     candidates: int
     chosen_by: str | None
     fault: str | None
+    explanations: tuple[str, ...] = ()
+    """A sentence for each reason, to show to the text's author."""
+    alternatives: tuple[str, ...] = ()
+    """If several were asked for, the different rewrites that pass, best first."""
 
     @property
     def ok(self) -> bool:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 Model = Annotated[
     str | None,
-    Option(metavar="ID", help=f"A Hub id, a folder or a server's model. [{defaults.CHAT_MODEL}]"),
+    Option(metavar="ID", help=f"A Hub id, folder, adapter or server's model. [{defaults.MODEL}]"),
 ]
 BaseUrl = Annotated[
     str | None,
@@ -52,6 +52,9 @@ Candidates = Annotated[
         f"[{defaults.CANDIDATES}, or 1 for several conditions]",
     ),
 ]
+Tuned = Annotated[
+    bool, Option("--tuned", help="The server's model was tuned by `ctxrewrite tune`.")
+]
 Withhold = Annotated[bool, Option("--withhold", help="Give no text for a rewrite that is not ok.")]
 
 
@@ -84,7 +87,7 @@ def chosen_model(
         if given := [name for name, value in of_a_request.items() if value is not None]:
             option = given[0].replace("_", "-").replace("headers", "header")
             raise SettingError(f"--{option} is for a server; add --base-url and --model")
-        return model or defaults.CHAT_MODEL
+        return model or defaults.MODEL
 
     from ctxrewrite.llm.endpoint import Endpoint
 

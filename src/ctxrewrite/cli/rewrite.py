@@ -38,6 +38,12 @@ def rewrite(
     model: backends.Model = None,
     candidates: backends.Candidates = None,
     withhold: backends.Withhold = False,
+    keep: Annotated[
+        list[str] | None, Option(metavar="TERM", help="Must survive letter for letter. Repeat it.")
+    ] = None,
+    alternatives: Annotated[
+        int, Option(metavar="N", help="Look for up to N different rewrites that pass.")
+    ] = 1,
     shots: Annotated[
         int | None, Option(metavar="N", help="Examples in the prompt. [4, or 10 for a base model]")
     ] = None,
@@ -51,6 +57,7 @@ def rewrite(
     base_url: backends.BaseUrl = None,
     local: backends.Local = False,
     completion: backends.Completion = False,
+    tuned: backends.Tuned = False,
     max_tokens: backends.MaxTokens = None,
     reasoning_effort: backends.ReasoningEffort = None,
     extra_body: backends.ExtraBody = None,
@@ -113,6 +120,9 @@ def rewrite(
             generator,
             candidates=candidates,
             withhold=withhold,
+            keep=keep or (),
+            alternatives=alternatives,
+            tuned=tuned,
             shots=shots,
             examples=read_table(examples) if examples else (),
             temperature=temperature,

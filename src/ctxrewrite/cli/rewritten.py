@@ -23,10 +23,13 @@ def show_one(row: Row, diff: bool) -> bool:
     if "fault" in row:
         raise RowError(row["fault"])
     if is_ok(row):
-        typer.echo(_marked(row) if diff else row["rewrite"])
+        for rewrite in row.get("alternatives", [row["rewrite"]]):
+            typer.echo(_marked(row | {"rewrite": rewrite}) if diff else rewrite)
     else:
         said = row["rewrite"] or row["raw_reply"]
         say(f"No rewrite to rely on: {_why(row)}." + (f" The best attempt: {said}" if said else ""))
+        for sentence in row.get("explanations", ()):
+            say(sentence)
     return is_ok(row)
 
 

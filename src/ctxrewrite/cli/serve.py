@@ -25,6 +25,7 @@ def serve(
     base_url: backends.BaseUrl = None,
     local: backends.Local = False,
     completion: backends.Completion = False,
+    tuned: backends.Tuned = False,
     max_tokens: backends.MaxTokens = None,
     reasoning_effort: backends.ReasoningEffort = None,
     extra_body: backends.ExtraBody = None,
@@ -72,7 +73,9 @@ def serve(
                 "device": device,
                 "allow_pickle": allow_pickle,
             }
-            rewriter = Rewriter(generator, candidates=candidates, withhold=withhold, **shared)
+            rewriter = Rewriter(
+                generator, candidates=candidates, withhold=withhold, tuned=tuned, **shared
+            )
             scorer = Scorer(metrics, **shared)
             # Loading through copies keeps the bar out of the requests that follow.
             say(replace(rewriter, on_progress=on_progress).signature())

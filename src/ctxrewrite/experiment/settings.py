@@ -87,7 +87,7 @@ class CorpusSettings(_Section):
 class ModelSettings(_Section):
     """`given` is what gets recorded, so it leaves out the secrets."""
 
-    model: str = defaults.CHAT_MODEL
+    model: str = defaults.MODEL
     name: _Name | None = None
     candidates: int = 1
     shots: int | None = None

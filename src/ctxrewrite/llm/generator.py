@@ -25,6 +25,8 @@ class Prompt:
     max_tokens: int
     temperature: float = 0.0
     seed: int = 0
+    is_raw: bool = False
+    """The model was tuned on the bare request, so no chat template should be put around it."""
 
     @property
     def messages(self) -> tuple[Message, ...]:
@@ -33,6 +35,8 @@ class Prompt:
     @property
     def text(self) -> str:
         """The prompt as a document that a base model continues."""
+        if self.is_raw:
+            return self.request
         lines = (m.content + ("\n" if m.role == "user" else "\n\n") for m in self.messages)
         return "".join(lines) + self.reply_start
 

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING
 
 from ctxrewrite.llm.generator import Prompt, Reply
+from ctxrewrite.models.adapters import TUNING_FILE
 from ctxrewrite.models.pool import Models
 from ctxrewrite.records import Status
 
@@ -20,11 +21,18 @@ class LocalGenerator:
     @property
     def signature(self) -> str:
         model = self._model
-        return f"model:{model.checkpoint}|arithmetic:{model.hardware.arithmetic}"
+        adapter = f"+{model.adapter.revision}" if model.adapter else ""
+        return f"model:{model.checkpoint}{adapter}|arithmetic:{model.hardware.arithmetic}"
 
     @property
     def is_chat(self) -> bool:
         return self._model.is_chat
+
+    @property
+    def is_tuned(self) -> bool:
+        """Whether it was trained on ctxrewrite's short prompt."""
+        model = self._model
+        return ((model.adapter or model.checkpoint).folder / TUNING_FILE).is_file()
 
     def fits(self, prompt: Prompt) -> bool:
         return len(self._tokens(prompt)) + prompt.max_tokens <= self._model.limit
@@ -51,7 +59,7 @@ class LocalGenerator:
         ]
 
     def _tokens(self, prompt: Prompt) -> tuple[int, ...]:
-        if not self.is_chat:
+        if prompt.is_raw or not self.is_chat:
             return self._model.encode_text(prompt.text)
         return self._model.encode_chat(list(map(asdict, prompt.messages)), prompt.reply_start)
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ctxrewrite import defaults
 from ctxrewrite.errors import ModelError, first_line
 
 ADAPTER_SETTINGS = "adapter_config.json"
@@ -67,6 +68,8 @@ SHIPPED_REWRITER = Adapter(_SHIPPED / "rewriter")
 
 def locate_adapter(name: str) -> Adapter | None:
     """The adapter that a folder or Hub id holds, or None if it is a whole model, or nothing."""
+    if name == defaults.MODEL:
+        return SHIPPED_REWRITER
     folder = Path(name).expanduser()
     if folder.is_dir():
         return Adapter(folder) if (folder / ADAPTER_SETTINGS).is_file() else None

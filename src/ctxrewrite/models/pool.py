@@ -70,8 +70,7 @@ class Models:
         return self._load(Classifier, name, self.precision is Precision.FAST, head)
 
     def language_model(self, name: str) -> "LanguageModel":
-        from ctxrewrite.models.judge import Judge
-    from ctxrewrite.models.language import LanguageModel
+        from ctxrewrite.models.language import LanguageModel
 
         return self._load(LanguageModel, name)
 

@@ -4,12 +4,13 @@ Asked plainly to "rewrite this reply", a small model answers it or takes the oth
 So it is cast as a copy editor who paraphrases a quotation, with the context as mere background.
 """
 
-from collections.abc import Sequence
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ctxrewrite.llm.generator import Message, Prompt
-from ctxrewrite.records import Kind
+from ctxrewrite.llm.generator import Message, Prompt, Reply
+from ctxrewrite.records import Kind, Status
+from ctxrewrite.rewriting.replies import read_reply
 from ctxrewrite.styles.style import Demonstration, Style
 
 REPLY_START = 'Paraphrase: "'
@@ -30,31 +31,38 @@ _BACKGROUND = {
 
 
 @dataclass(frozen=True, slots=True)
-class Brief:
-    """What the model is told about a style."""
-
+class FewShotTemplate:
     style: Style
     examples: tuple[Demonstration, ...]
+    context_characters: float = math.inf
 
-    def prompt(self, source: str, context: str, kind: Kind, notes: Sequence[str] = ()) -> Prompt:
+    def prompt(self, source: str, context: str, kind: Kind, keep: tuple[str, ...] = ()) -> Prompt:
         """With no `context`, neither the instructions nor the examples mention one."""
         source = source.strip()
+        reminder = f"\nKeep these exactly as they are: {', '.join(keep)}" if keep else ""
         return Prompt(
             opening=_opening(self, with_context=bool(context)),
-            request="\n".join([_request(self.style, source, context, kind), *notes]),
+            request=_request(self.style, source, context, kind) + reminder,
             reply_start=REPLY_START,
             stop='"\n' if "\n" in source else "\n",
-            # Bytes bound the tokens in any script; this is about twice an English source's length.
-            max_tokens=48 + len(source.encode()) // 2,
+            max_tokens=reply_room(source),
         )
+
+    def read(self, reply: Reply, source: str) -> tuple[str | None, Status]:
+        return read_reply(reply, source)
+
+
+def reply_room(source: str) -> int:
+    """Bytes bound the tokens in any script; this is about twice an English source's length."""
+    return 48 + len(source.strip().encode()) // 2
 
 
 @lru_cache(maxsize=64)
-def _opening(brief: Brief, with_context: bool) -> tuple[Message, ...]:
-    style = brief.style
+def _opening(template: FewShotTemplate, with_context: bool) -> tuple[Message, ...]:
+    style = template.style
     role = _ROLE.format(description=style.description, guidance=style.guidance)
     messages = [Message("system", role + (_USE_OF_CONTEXT if with_context else ""))]
-    for example in brief.examples:
+    for example in template.examples:
         context = example.kind.separator.join(example.context) if with_context else ""
         rewrite = (context and example.rewrite_in_context) or example.rewrite
         messages.append(Message("user", _request(style, example.source, context, example.kind)))

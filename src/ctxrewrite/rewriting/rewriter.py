@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, overload
 
@@ -13,7 +13,6 @@ from ctxrewrite import defaults
 from ctxrewrite.deadline import Deadline, current_deadline
 from ctxrewrite.errors import DeadlineError, SettingError, require_at_least
 from ctxrewrite.llm.generator import Generator
-from ctxrewrite.llm.local import LocalGenerator
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.models.pool import Precision
 from ctxrewrite.progress import OnProgress, ignore_progress
@@ -26,30 +25,40 @@ from ctxrewrite.records import (
     names_in,
     parse_choice,
 )
-from ctxrewrite.rewriting.briefs import Briefs
 from ctxrewrite.rewriting.decoys import DecoyPool
+from ctxrewrite.rewriting.routing import Router, read_examples
 from ctxrewrite.rewriting.rows import record_of
 from ctxrewrite.rewriting.run import Rewriting
 from ctxrewrite.rewriting.search import Search
-from ctxrewrite.rewriting.verification import Verifier
 from ctxrewrite.tables import Rows, as_table
 
 _WAITING_CALLS = ThreadPoolExecutor(64, "ctxrewrite-call")
 
 StyleName = str | os.PathLike[str]
+Terms = str | Sequence[str]
 
 
 @dataclass(frozen=True)
 class Rewriter:
-    """Rewrites text into a style by few-shot prompting, and checks the result."""
+    """Rewrites text into a style with a tuned or a prompted model, and checks the result."""
 
-    model: str | os.PathLike[str] | Generator = defaults.CHAT_MODEL
-    """A Hub id or folder to run here, an `Endpoint`, or a back end of your own."""
+    model: str | os.PathLike[str] | Generator = defaults.MODEL
+    """A Hub id or folder of a model or PEFT adapter, an `Endpoint`, or a back end of your own.
+
+    The default uses a style's own adapter. For a style with none, or with `shots` or `examples`,
+    it prompts a general chat model.
+    """
     _: KW_ONLY
     candidates: int | None = None
     """The most to try for one text. 1 checks nothing, and is the default for several conditions."""
     withhold: bool = False
     """Give no text at all for a rewrite that is not `ok`."""
+    keep: Terms = ()
+    """Terms, such as product names, that must survive letter for letter where a text has them."""
+    alternatives: int = 1
+    """How many different rewrites that pass to look for."""
+    tuned: bool = False
+    """A served model was made by `tune`, and takes its short prompt. A folder says so itself."""
     shots: int | None = None
     """Examples in the prompt: by default 4 for a chat model, and 10 for a base model."""
     examples: Rows = field(default=(), repr=False)
@@ -67,7 +76,8 @@ class Rewriter:
     def __post_init__(self) -> None:
         require_at_least(0, shots=self.shots, temperature=self.temperature)
         require_at_least(1, candidates=self.candidates, context_window=self.context_window)
-        _ = self._briefs  # A bad style or example fails now, not mid-run.
+        require_at_least(1, alternatives=self.alternatives)
+        _ = self._router  # A bad style or example fails now, not mid-run.
 
     def signature(self, condition: str | Sequence[str] = Condition.CONTEXTUAL) -> str:
         """Everything that can change a rewrite. This loads a local model."""
@@ -82,6 +92,8 @@ class Rewriter:
         context: str | Sequence[str] = (),
         kind: str = Kind.CONVERSATION,
         condition: str = Condition.CONTEXTUAL,
+        keep: Terms = (),
+        alternatives: int | None = None,
     ) -> Rewrite: ...
 
     @overload
@@ -91,6 +103,8 @@ class Rewriter:
         *,
         to: StyleName | None = None,
         condition: str | Sequence[str] = Condition.CONTEXTUAL,
+        keep: Terms = (),
+        alternatives: int | None = None,
     ) -> list[Row]: ...
 
     def rewrite(
@@ -101,19 +115,30 @@ class Rewriter:
         context: str | Sequence[str] = (),
         kind: str = Kind.CONVERSATION,
         condition: str | Sequence[str] = Condition.CONTEXTUAL,
+        keep: Terms = (),
+        alternatives: int | None = None,
     ) -> Rewrite | list[Row]:
         """Rewrite one text, or rows: dicts, records or a data frame with a `source` column.
 
         `to` is a style's name or folder, or a description such as "like a patient teacher".
+        `context` is what came before one text: a string, or turns or sentences, oldest first.
+        `keep` adds to the rewriter's own terms, and `alternatives` overrides its number.
+
+        Returns a `Rewrite` for one text, and else a row for each row and condition. A text that is
+        fine comes back as it is; one that is not `ok` has `reasons` and `explanations`. Raises
+        `SettingError`, `InputError` or `ModelError`, and `RowError` for one unusable text.
         """
+        stream = partial(
+            self.stream, to=to, condition=condition, keep=keep, alternatives=alternatives
+        )
         if not isinstance(source, str):
             if context or kind != Kind.CONVERSATION:
                 raise SettingError("`context` and `kind` are for one text; give rows those columns")
-            return list(self.stream(source, to=to, condition=condition))
+            return list(stream(source))
         if to is None or len(_conditions(condition)) > 1:
             raise SettingError("one text needs a style in `to`, and takes one condition")
         given = {"context": context, "kind": kind, "source": source}
-        (row,) = self.stream([PlacedRow(given, "the text")], to=to, condition=condition)
+        (row,) = stream([PlacedRow(given, "the text")])
         return record_of(row)
 
     @overload
@@ -125,6 +150,8 @@ class Rewriter:
         context: str | Sequence[str] = (),
         kind: str = Kind.CONVERSATION,
         condition: str = Condition.CONTEXTUAL,
+        keep: Terms = (),
+        alternatives: int | None = None,
         deadline: float | None = None,
     ) -> Rewrite: ...
 
@@ -135,6 +162,8 @@ class Rewriter:
         *,
         to: StyleName | None = None,
         condition: str | Sequence[str] = Condition.CONTEXTUAL,
+        keep: Terms = (),
+        alternatives: int | None = None,
         deadline: float | None = None,
     ) -> list[Row]: ...
 
@@ -156,33 +185,42 @@ class Rewriter:
         *,
         to: StyleName | None = None,
         condition: str | Sequence[str] = Condition.CONTEXTUAL,
+        keep: Terms = (),
+        alternatives: int | None = None,
     ) -> Rewriting:
         """A row for each input row and condition, made as it is iterated over, in order."""
         conditions, table = _conditions(condition), as_table(rows)
         options = self._options.knowing(to)
-        if to is not None:
-            table = table.with_cells(target_style=self._options.catalog.resolve(to).name)
+        style_name = None if to is None else self._options.catalog.resolve(to).name
+        if style_name:
+            table = table.with_cells(target_style=style_name)
         table.require("source", "rewriting")
         table.require("target_style", "rewriting", "add it, or name one style with --to")
         decoys = None
         if Condition.RANDOM_CONTEXT in conditions:
             table = table.rereadable()
             decoys = DecoyPool(table, self.seed)
-        # Choosing among candidates would blur the very difference that conditions are run to show.
-        candidates = self.candidates or (1 if len(conditions) > 1 else defaults.CANDIDATES)
-        verifier = Verifier(options) if candidates > 1 else None
-        search = Search(self._generator, verifier, candidates, self.temperature, self.seed)
         return Rewriting(
             table,
             conditions,
             decoys,
-            search,
-            self._briefs.among(options.catalog),
+            self._search(options, len(conditions), alternatives),
+            replace(self._router, options=options),
             options,
-            self.shots,
+            style_name,
+            (*_terms(self.keep), *_terms(keep)),
             self.context_window,
             self.withhold,
         )
+
+    def _search(self, options: ScoreOptions, conditions: int, alternatives: int | None) -> Search:
+        require_at_least(1, alternatives=alternatives)
+        # Choosing among candidates would blur the very difference that conditions are run to show.
+        candidates = self.candidates or (1 if conditions > 1 else defaults.CANDIDATES)
+        wanted = alternatives or self.alternatives
+        if wanted > 1 and candidates == 1:
+            raise SettingError("alternatives must pass the checks; give --candidates 2 or more")
+        return Search(options, candidates, wanted, self.temperature, self.seed)
 
     @cached_property
     def _options(self) -> ScoreOptions:
@@ -195,14 +233,13 @@ class Rewriter:
         )
 
     @cached_property
-    def _briefs(self) -> Briefs:
-        return Briefs(self._options.catalog, self.examples)
+    def _router(self) -> Router:
+        model = os.fspath(self.model) if isinstance(self.model, str | os.PathLike) else self.model
+        return Router(model, self.tuned, self.shots, read_examples(self.examples), self._options)
 
-    @cached_property
-    def _generator(self) -> Generator:
-        if isinstance(self.model, str | os.PathLike):
-            return LocalGenerator(os.fspath(self.model), self._options.models)
-        return self.model
+
+def _terms(given: Terms) -> tuple[str, ...]:
+    return tuple(filter(None, [given] if isinstance(given, str) else given))
 
 
 def _conditions(given: str | Sequence[str]) -> list[Condition]:

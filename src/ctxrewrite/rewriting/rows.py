@@ -1,25 +1,27 @@
 """The output row of a rewrite, before and after its search."""
 
+from collections.abc import Sequence
 from dataclasses import fields
-from pathlib import PurePath
 
 from ctxrewrite.errors import RowError
 from ctxrewrite.metrics.rescoring import earlier_scores
 from ctxrewrite.records import Condition, Example, PlacedRow, Rewrite, Row, Status, flags_of
-from ctxrewrite.rewriting.search import Job
+from ctxrewrite.rewriting.reasons import Reason
+from ctxrewrite.rewriting.screening import Settled
+from ctxrewrite.rewriting.search import Case, Search
 
 _ABOUT_AN_EARLIER_REWRITE = (
     *("flags", "fault", "decoy_context", "rewrite_amr"),
-    *("reasons", "candidates", "chosen_by"),
+    *("reasons", "explanations", "alternatives", "candidates", "chosen_by"),
 )
 
 
-def blank_row(given: PlacedRow, model: str, condition: Condition) -> PlacedRow:
+def blank_row(given: PlacedRow, condition: Condition) -> PlacedRow:
     stale = (*_ABOUT_AN_EARLIER_REWRITE, *earlier_scores(given)) if "rewrite" in given else ()
     cells = {"id": None} | {name: cell for name, cell in given.items() if name not in stale}
     cells |= {
-        "model": model,
-        "system": f"{PurePath(model).name}/{condition}",
+        "model": None,
+        "system": None,
         "condition": condition.value,
         "rewrite": None,
         "raw_reply": None,
@@ -28,21 +30,46 @@ def blank_row(given: PlacedRow, model: str, condition: Condition) -> PlacedRow:
     return PlacedRow(cells, given.place, given.problem)
 
 
-def finished_row(row: PlacedRow, job: Job, is_verified: bool, withhold: bool) -> Row:
-    best = job.best
+def settled_row(row: PlacedRow, example: Example, settled: Settled, search: Search) -> Row:
+    """A text that is fine comes back letter for letter, and any other with no rewrite."""
+    kept = [str(example.source)] if settled.status is Status.OK else []
+    cells: Row = {
+        "rewrite": kept[0] if kept else None,
+        "status": settled.status.value,
+        "flags": flags_of(row, ["already-in-style"] if kept else []),
+    }
+    return row | cells | _of_the_checks(settled.reasons, 0, kept, search)
+
+
+def finished_row(row: PlacedRow, case: Case, search: Search, withhold: bool) -> Row:
+    best = case.ranked[0]
     status = Status.UNVERIFIED if best.verdict and not best.passes else best.status
     cells: Row = {"status": status.value}
     if status is Status.OK or not withhold:
         cells |= {"rewrite": best.rewrite, "raw_reply": best.reply.text}
-    flags = [*job.flags, *best.flags, *(best.verdict.flags if best.verdict else ())]
+    flags = [*best.flags, *(best.verdict.flags if best.verdict else ())]
     is_withheld = withhold and status is not Status.OK and best.rewrite is not None
     cells["flags"] = flags_of(row, flags + ["withheld"] * is_withheld)
-    if is_verified:
-        reasons = list(best.verdict.reasons) if best.verdict else []
-        cells |= {"reasons": reasons, "candidates": len(job.tried), "chosen_by": "ctxquality"}
+    if search.is_checked:
+        reasons = best.verdict.reasons if best.verdict else ()
+        if withhold:
+            reasons = tuple(reason.without_quotations() for reason in reasons)
+        cells |= _of_the_checks(reasons, len(case.tried), case.passing, search)
     if best.reply.fault:
         cells["fault"] = f"{row.place}: {best.reply.fault}"
     return row | cells
+
+
+def _of_the_checks(
+    reasons: Sequence[Reason], candidates: int, passing: list[str], search: Search
+) -> Row:
+    cells: Row = {
+        "reasons": [reason.code for reason in reasons],
+        "explanations": [reason.sentence for reason in reasons],
+        "candidates": candidates,
+        "chosen_by": "ctxquality",
+    }
+    return cells | ({"alternatives": passing} if search.alternatives > 1 else {})
 
 
 def record_of(row: Row) -> Rewrite:
@@ -55,7 +82,6 @@ def record_of(row: Row) -> Rewrite:
         "kind": example.kind,
         "condition": Condition(row["condition"]),
         "status": Status(row["status"]),
-        "flags": tuple(row["flags"]),
-        "reasons": tuple(row.get("reasons", ())),
+        **{n: tuple(row.get(n, ())) for n in ("flags", "reasons", "explanations", "alternatives")},
     }
     return Rewrite(**{field.name: cells[field.name] for field in fields(Rewrite)})

@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ctxrewrite import defaults
 from ctxrewrite.errors import RowError, SettingError
 from ctxrewrite.llm.local import LocalGenerator
+from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.metric import source_of
 from ctxrewrite.metrics.options import ScoreOptions
-from ctxrewrite.records import Condition, Example, PlacedRow, Row, fault_of, id_of
-from ctxrewrite.rewriting.briefs import Briefs
+from ctxrewrite.models.adapters import SHIPPED_JUDGE
+from ctxrewrite.records import Condition, Example, PlacedRow, Row, fault_of, flags_of, id_of
 from ctxrewrite.rewriting.decoys import DecoyPool
-from ctxrewrite.rewriting.rows import blank_row, finished_row
-from ctxrewrite.rewriting.search import Job, Search
-from ctxrewrite.rewriting.verification import Verifier
+from ctxrewrite.rewriting.routing import Router
+from ctxrewrite.rewriting.rows import blank_row, finished_row, settled_row
+from ctxrewrite.rewriting.search import Case, Search, case_of
 from ctxrewrite.tables import Table, as_table
 from ctxrewrite.tables.work import Process, Work
 from ctxrewrite.text.sentences import within
@@ -27,9 +28,11 @@ class Rewriting(Work):
     conditions: Sequence[Condition]
     decoys: DecoyPool | None
     search: Search
-    briefs: Briefs
+    router: Router
     options: ScoreOptions
-    shots: int | None
+    style_name: str | None
+    """Of every row, if one was named for all."""
+    keep: tuple[str, ...]
     context_window: int | None
     withhold: bool
     activity = "Rewriting"
@@ -37,10 +40,13 @@ class Rewriting(Work):
     @property
     def signature(self) -> str:
         search = self.search
-        checks = f"|checks:{self.options.precision}" if search.verifier else ""
+        checks = (
+            f"|checks:{self.options.precision}+{SHIPPED_JUDGE.revision}"
+            if search.is_checked
+            else ""
+        )
         return (
-            f"{search.generator.signature}|shots:{self._shots}|prompts:{self.briefs.revision}"
-            f"|candidates:{search.candidates}{checks}"
+            f"{self.router.signature(self.style_name)}|candidates:{search.candidates}{checks}"
             f"|temperature:{search.temperature:g}|seed:{search.seed}"
             f"|window:{self.context_window or 'all'}|version:{__version__}"
         )
@@ -48,7 +54,10 @@ class Rewriting(Work):
     @property
     def settings(self) -> Row:
         conditions = [condition.value for condition in self.conditions]
-        return {"rewriter": self.signature, "conditions": conditions, "withhold": self.withhold}
+        settings = {"rewriter": self.signature, "conditions": conditions, "withhold": self.withhold}
+        if self.keep or self.search.alternatives > 1:
+            settings |= {"keep": list(self.keep), "alternatives": self.search.alternatives}
+        return settings
 
     @property
     def chunk_rows(self) -> int:
@@ -59,54 +68,68 @@ class Rewriting(Work):
         return len(self.conditions)
 
     def portable(self) -> Callable[[], Process]:
-        if not isinstance(self.search.generator, LocalGenerator):
+        model, options = self.router.model, self.options.portable()
+        if not isinstance(model, str | LocalGenerator):
             raise SettingError("--ray runs local models; for a server, raise --concurrency")
-        options = self.options.portable()
-        search = replace(
-            self.search,
-            generator=LocalGenerator(self.search.generator.name, options.models),
-            verifier=self.search.verifier and Verifier(options),
+        name = model if isinstance(model, str) else model.name
+        detached = replace(
+            self,
+            table=as_table([]),
+            search=replace(self.search, options=options),
+            router=replace(self.router, model=name, options=options),
+            options=options,
         )
-        detached = replace(self, table=as_table([]), search=search, options=options)
         return lambda: detached.process
 
     def process(self, chunk: Sequence[PlacedRow]) -> Iterator[Row]:
-        plans = [self._plan(row, condition) for row in chunk for condition in self.conditions]
-        self.search.run([job for _, job in plans if job])
+        """Screening comes first, so that a text that needs no rewrite loads no generator."""
+        memo, search = Memo(), self.search
+        rows = [blank_row(given, each) for given in chunk for each in self.conditions]
+        examples = {n: e for n, row in enumerate(rows) if (e := self._example(row))}
+        settled = dict(zip(examples, search.screen([*examples.values()], memo), strict=True))
+        open_ones = (n for n in examples if not settled[n])
+        cases = {n: case for n in open_ones if (case := self._case(rows[n], examples[n]))}
+        search.run([*cases.values()], memo)
         fatal = None
-        for row, job in plans:
-            if job is None:
+        for n, row in enumerate(rows):
+            if outcome := settled.get(n):
+                yield settled_row(row, examples[n], outcome, search)
+            elif n not in cases:
                 yield {**row}
-            elif job.tried[-1].reply.fatal:
-                fatal = job.tried[-1].reply.fatal
+            elif cases[n].tried[-1].reply.fatal:
+                fatal = cases[n].tried[-1].reply.fatal
             else:
-                yield finished_row(row, job, bool(self.search.verifier), self.withhold)
+                yield finished_row(row, cases[n], search, self.withhold)
         if fatal:
             raise fatal
 
-    def _plan(self, given: PlacedRow, condition: Condition) -> tuple[PlacedRow, Job | None]:
-        """A row with no job has already failed."""
-        row = blank_row(given, self.search.generator.name, condition)
+    def _example(self, row: PlacedRow) -> Example | None:
+        """With the context of the row's condition. None if the row is unusable, and marked so."""
+        condition = Condition(row["condition"])
+        row.update(self.router.columns(None, condition))
         try:
             example = Example.from_row(row)
             row["id"] = id_of(row, example)
-            brief = self.briefs.brief(example.target_style, self._shots)
-            row["task"] = brief.style.task
+            style = self.router.style(example.target_style)
+            row.update(self.router.columns(style, condition), task=style.task)
+            if not source_of(example):
+                raise RowError("'source' is empty; give the text to rewrite")
             if condition is Condition.NON_CONTEXTUAL:
                 example = replace(example, context=())
             elif condition is Condition.RANDOM_CONTEXT and self.decoys:
                 example = replace(example, context=self.decoys.draw(example))
                 row["decoy_context"] = list(example.context)
-            job = self.search.job(within(example, self.context_window), brief)
         except RowError as error:
             row.update(fault_of(row, error))
-            return row, None
+            return None
         if condition is Condition.CONTEXTUAL and not example.context:
-            job.flags = ("no-context",)
-        return row, job
+            row["flags"] = flags_of(row, ["no-context"])
+        keep = (*example.keep, *self.keep, *style.keep)
+        return replace(within(example, self.context_window), keep=keep)
 
-    @property
-    def _shots(self) -> int:
-        is_chat = self.search.generator.is_chat
-        usual = defaults.CHAT_SHOTS if is_chat else defaults.COMPLETION_SHOTS
-        return usual if self.shots is None else self.shots
+    def _case(self, row: PlacedRow, example: Example) -> Case | None:
+        try:
+            return case_of(example, self.router.route(example.target_style))
+        except RowError as error:
+            row.update(fault_of(row, error))
+            return None

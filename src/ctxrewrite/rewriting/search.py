@@ -1,21 +1,24 @@
-"""Get a rewrite for each job: the first reply, or the first of several that passes the checks."""
+"""Get a rewrite for each case: the first reply, or the first of several that passes the checks."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ctxrewrite.errors import RowError
-from ctxrewrite.llm.generator import Generator, Prompt, Reply
+from ctxrewrite.llm.generator import Prompt, Reply
 from ctxrewrite.metrics.memo import Memo
 from ctxrewrite.metrics.metric import source_of
-from ctxrewrite.models.context import join_context
+from ctxrewrite.metrics.options import ScoreOptions
+from ctxrewrite.models.context import JoinedContext, join_context
 from ctxrewrite.records import Example, Status, digest
-from ctxrewrite.rewriting.prompts import Brief
-from ctxrewrite.rewriting.replies import read_reply
+from ctxrewrite.rewriting.routing import Route
+from ctxrewrite.rewriting.screening import Screen, Settled
 from ctxrewrite.rewriting.verification import Verdict, Verifier
 from ctxrewrite.text.numbers import lost_figures
 from ctxrewrite.text.protected import lost_names, lost_verbatim, with_mentions_restored
 
 _RETRY_TEMPERATURE = 0.8
+# Sampling often repeats itself, so each further alternative is given several tries.
+_TRIES_FOR_AN_ALTERNATIVE = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,92 +35,114 @@ class Candidate:
 
 
 @dataclass
-class Job:
+class Case:
+    """One text, and what has been tried for it."""
+
     example: Example
     """With the context that the prompt and the checks may see: its own, none, or a decoy."""
-    brief: Brief
-    first_prompt: Prompt
-    flags: tuple[str, ...]
+    route: Route
+    context: JoinedContext
+    """As much of it as the prompt has room for."""
     tried: list[Candidate] = field(default_factory=list)
 
     @property
-    def best(self) -> Candidate:
+    def ranked(self) -> list[Candidate]:
+        """Best first."""
+
         def rank(candidate: Candidate) -> tuple[bool, float]:
             return candidate.passes, candidate.verdict.quality if candidate.verdict else -1
 
-        return max(self.tried, key=rank)
+        return sorted(self.tried, key=rank, reverse=True)
 
     @property
-    def is_settled(self) -> bool:
-        """The server's own verdict is final: it has retried already, or it will filter again."""
-        last = self.tried[-1]
-        return last.passes or last.reply.status in (Status.FILTERED, Status.FAILED)
+    def passing(self) -> list[str]:
+        """The different rewrites that pass, best first."""
+        return list(dict.fromkeys(str(each.rewrite) for each in self.ranked if each.passes))
+
+
+def case_of(example: Example, route: Route) -> Case:
+    def fits(context: str) -> bool:
+        return len(context) <= route.template.context_characters and route.generator.fits(
+            route.template.prompt(source_of(example), context, example.kind)
+        )
+
+    context = join_context(example.context, fits, example.kind.separator)
+    if context is None:
+        raise RowError("'source' is too long for the model; split it, or lower --shots")
+    return Case(example, route, context)
 
 
 @dataclass(frozen=True)
 class Search:
-    generator: Generator
-    verifier: Verifier | None
+    options: ScoreOptions
     candidates: int
+    alternatives: int
     temperature: float
     seed: int
 
-    def job(self, example: Example, brief: Brief) -> Job:
-        if not source_of(example):
-            raise RowError("'source' is empty; give the text to rewrite")
+    @property
+    def is_checked(self) -> bool:
+        return self.candidates > 1
 
-        def prompt_with(context: str) -> Prompt:
-            return brief.prompt(source_of(example), context, example.kind)
+    def screen(self, examples: Sequence[Example], memo: Memo) -> Sequence[Settled | None]:
+        if self.is_checked and examples:
+            return Screen(self.options).settle(examples, memo)
+        return [None] * len(examples)
 
-        context = join_context(
-            example.context,
-            lambda text: self.generator.fits(prompt_with(text)),
-            example.kind.separator,
-        )
-        if context is None:
-            raise RowError("'source' is too long for the model; split it, or lower --shots")
-        prompt = self._sampled(prompt_with(context.text), self.temperature, attempt=0)
-        return Job(example, brief, prompt, context.flags)
+    def run(self, cases: Sequence[Case], memo: Memo) -> None:
+        """Fill in each case's `tried`. Only those that need more go on to the next round."""
+        while cases:
+            for model in dict.fromkeys(case.route.generator.name for case in cases):
+                self._try([case for case in cases if case.route.generator.name == model])
+            self._judge([case for case in cases if case.tried[-1].status is Status.OK], memo)
+            cases = list(filter(self._needs_more, cases))
 
-    def run(self, jobs: Sequence[Job]) -> None:
-        """Fill in each job's `tried`. Only the jobs that fail go on to the next round."""
-        memo = Memo()
-        for attempt in range(self.candidates):
-            replies = self.generator.generate([self._prompt(job, attempt) for job in jobs])
-            for job, reply in zip(jobs, replies, strict=True):
-                flags = ("context-unused",) if job.example.context and attempt else ()
-                rewrite, status = read_reply(reply, source_of(job.example))
-                if rewrite and self.verifier:
-                    rewrite = with_mentions_restored(source_of(job.example), rewrite)
-                job.tried.append(Candidate(reply, rewrite, status, flags=flags))
-            self._judge([job for job in jobs if job.tried[-1].status is Status.OK], memo)
-            if not (jobs := [job for job in jobs if not job.is_settled]):
-                return
+    def _needs_more(self, case: Case) -> bool:
+        """The server's own verdict is final: it has retried already, or it will filter again."""
+        if case.tried[-1].reply.status in (Status.FILTERED, Status.FAILED):
+            return False
+        found = len(case.passing)
+        further = _TRIES_FOR_AN_ALTERNATIVE * (self.alternatives - 1) if found else 0
+        return found < self.alternatives and len(case.tried) < self.candidates + further
 
-    def _judge(self, jobs: Sequence[Job], memo: Memo) -> None:
-        if self.verifier and jobs:
-            examples = [replace(job.example, rewrite=job.tried[-1].rewrite) for job in jobs]
-            for job, verdict in zip(jobs, self.verifier.judge(examples, memo), strict=True):
-                job.tried[-1] = replace(job.tried[-1], verdict=verdict)
+    def _try(self, cases: Sequence[Case]) -> None:
+        replies = cases[0].route.generator.generate(list(map(self._prompt, cases)))
+        for case, reply in zip(cases, replies, strict=True):
+            source = source_of(case.example)
+            rewrite, status = case.route.template.read(reply, source)
+            if rewrite and self.is_checked:
+                rewrite = with_mentions_restored(source, rewrite)
+            flags = ("context-unused",) if self._is_last_resort(case) else case.context.flags
+            case.tried.append(Candidate(reply, rewrite, status, flags=flags))
 
-    def _prompt(self, job: Job, attempt: int) -> Prompt:
-        """A retry drops the context, which is what leads a small model astray most often."""
-        if attempt == 0:
-            return job.first_prompt
-        example, source = job.example, source_of(job.example)
-        prompt = job.brief.prompt(source, "", example.kind, _reminders(source, job.tried))
-        if not self.generator.fits(prompt):
-            prompt = job.brief.prompt(source, "", example.kind)
-        is_new = attempt == 1 and prompt.request != job.first_prompt.request
-        return self._sampled(prompt, self.temperature if is_new else _RETRY_TEMPERATURE, attempt)
+    def _judge(self, cases: Sequence[Case], memo: Memo) -> None:
+        if self.is_checked and cases:
+            examples = [replace(case.example, rewrite=case.tried[-1].rewrite) for case in cases]
+            verdicts = Verifier(self.options).judge(examples, memo)
+            for case, verdict in zip(cases, verdicts, strict=True):
+                case.tried[-1] = replace(case.tried[-1], verdict=verdict)
 
-    def _sampled(self, prompt: Prompt, temperature: float, attempt: int) -> Prompt:
+    def _is_last_resort(self, case: Case) -> bool:
+        """Only when a try and a retry with the context have failed is the last made without."""
+        is_last = len(case.tried) == self.candidates - 1 >= 2
+        return is_last and bool(case.context.text) and not case.passing
+
+    def _prompt(self, case: Case) -> Prompt:
+        example, route, attempt = case.example, case.route, len(case.tried)
+        is_blind = self._is_last_resort(case)
+        shown = source_of(example), "" if is_blind else case.context.text, example.kind
+        prompt = route.template.prompt(*shown, _to_keep(case))
+        if not route.generator.fits(prompt):
+            prompt = route.template.prompt(*shown)
+        temperature = _RETRY_TEMPERATURE if attempt and not is_blind else self.temperature
         seed = int.from_bytes(digest(self.seed, attempt, prompt.request)) >> 1
         return replace(prompt, temperature=temperature, seed=seed) if temperature else prompt
 
 
-def _reminders(source: str, tried: Sequence[Candidate]) -> list[str]:
-    rewrites = [candidate.rewrite for candidate in tried if candidate.rewrite]
+def _to_keep(case: Case) -> tuple[str, ...]:
+    """The terms that were asked for, and whatever earlier tries have lost."""
+    source = source_of(case.example)
+    rewrites = [candidate.rewrite for candidate in case.tried if candidate.rewrite]
     finders = (lost_names, lost_verbatim, lost_figures)
     lost = [item for rewrite in rewrites for find in finders for item in find(source, rewrite)]
-    return [f"Keep these exactly as they are: {', '.join(dict.fromkeys(lost))}"] if lost else []
+    return tuple(dict.fromkeys([*(term for term in case.example.keep if term in source), *lost]))

@@ -1,14 +1,32 @@
 """The prompt that adapters are trained on. Changing it would break every stored adapter."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 
-from ctxrewrite.records import Kind
+from ctxrewrite.llm.generator import Prompt, Reply
+from ctxrewrite.records import Kind, Status
+from ctxrewrite.rewriting.prompts import reply_room
 
 _BACKGROUND = {Kind.CONVERSATION: "Context", Kind.DOCUMENT: "Text before"}
+_MESSAGE = "Message:"
 
 
-def tuned_request(source: str, context: Sequence[str], kind: Kind, style_name: str) -> str:
-    """Each turn is one labelled line, so that no context can pose as the message."""
-    turns = context if kind is Kind.CONVERSATION else [" ".join(context)]
-    lines = [f"{_BACKGROUND[kind]}: {' '.join(turn.split())}" for turn in turns if turn.strip()]
-    return "\n".join([*lines, f"Message: {source.strip()}", f"Same message, {style_name}:"])
+@dataclass(frozen=True, slots=True)
+class TunedTemplate:
+    """For a model that has learnt the job, and so needs no instructions and no examples."""
+
+    style_name: str
+    context_characters: float = 600
+
+    def prompt(self, source: str, context: str, kind: Kind, keep: tuple[str, ...] = ()) -> Prompt:
+        """Each line of the context is labelled, so that none can pose as the message."""
+        turns = context.splitlines() if kind is Kind.CONVERSATION else [context]
+        lines = [f"{_BACKGROUND[kind]}: {' '.join(turn.split())}" for turn in turns if turn.strip()]
+        lines += [f"{_MESSAGE} {source.strip()}", f"Same message, {self.style_name}:"]
+        # The model ends by itself. This stop is for a server that does not know its end token.
+        stop = f"\n{lines[-1]}"
+        return Prompt((), "\n".join(lines), "", stop, reply_room(source), is_raw=True)
+
+    def read(self, reply: Reply, source: str) -> tuple[str | None, Status]:
+        if reply.status in (Status.OK, Status.CUT_OFF) and (rewrite := (reply.text or "").strip()):
+            return rewrite, reply.status
+        return None, Status.FAILED if reply.status is Status.OK else reply.status

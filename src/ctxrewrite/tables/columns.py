@@ -14,6 +14,9 @@ LIST_COLUMNS = (
     "reference",
     "flags",
     "reasons",
+    "explanations",
+    "alternatives",
+    "keep",
     "context_amr",
     "reference_amr",
 )

@@ -1,0 +1,116 @@
+"""Choose the model and the prompt for a row's style."""
+
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Protocol
+
+from ctxrewrite import defaults
+from ctxrewrite.errors import InputError, RowError
+from ctxrewrite.llm.generator import Generator, Prompt, Reply
+from ctxrewrite.llm.local import LocalGenerator
+from ctxrewrite.metrics.options import ScoreOptions
+from ctxrewrite.models.adapters import SHIPPED_REWRITER, Adapter
+from ctxrewrite.records import Condition, Example, Kind, Row, Status, digest
+from ctxrewrite.rewriting.prompts import FewShotTemplate
+from ctxrewrite.rewriting.tuned_prompt import TunedTemplate
+from ctxrewrite.styles.style import Demonstration, Style
+from ctxrewrite.tables import Rows, as_table
+
+OwnExamples = tuple[tuple[str | None, Demonstration], ...]
+"""Each with the style that it is for, or None for any."""
+
+
+class Template(Protocol):
+    @property
+    def context_characters(self) -> float:
+        """The most context that it can make use of."""
+
+    def prompt(self, source: str, context: str, kind: Kind, keep: tuple[str, ...] = ()) -> Prompt:
+        """`keep` is what must survive letter for letter."""
+
+    def read(self, reply: Reply, source: str) -> tuple[str | None, Status]:
+        """The rewrite, or None if the reply holds none, and the row's status."""
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    generator: Generator
+    template: Template
+
+
+@dataclass(frozen=True)
+class Router:
+    model: str | Generator
+    tuned: bool
+    shots: int | None
+    examples: OwnExamples
+    options: ScoreOptions
+
+    def style(self, name: str | None) -> Style:
+        if name is None:
+            raise RowError("'target_style' is empty; fill it in, or name one style with --to")
+        if (style := self.options.catalog.get(name)) is None:
+            raise RowError(self.options.catalog.unknown(name))
+        return style
+
+    def columns(self, style: Style | None, condition: Condition) -> Row:
+        """What names a row's model and system. This loads nothing."""
+        name = self._model_name(style)
+        return {"model": name, "system": f"{PurePath(name).name}/{condition}"}
+
+    def route(self, style_name: str | None) -> Route:
+        """A user's examples for a style, or for any style, take the place of its own."""
+        style, generator = self.style(style_name), self.model
+        if isinstance(generator, str):
+            generator = LocalGenerator(self._model_name(style), self.options.models)
+        is_marked = isinstance(generator, LocalGenerator) and generator.is_tuned
+        if self.tuned or (is_marked and not self._asks_for_examples):
+            return Route(generator, TunedTemplate(style.name))
+        own = tuple(each for target, each in self.examples if target in (None, style.name))
+        shown = (own or style.examples)[: self._shots(generator)]
+        return Route(generator, FewShotTemplate(style, shown))
+
+    def signature(self, style_name: str | None) -> str:
+        """This loads the local model of one style. Other styles' adapters count by their hash."""
+        route, catalog = self.route(style_name or "formal"), self.options.catalog
+        styles = [(each.description, each.guidance, each.examples, each.keep) for each in catalog]
+        folders = dict.fromkeys(each.adapter for each in catalog if each.adapter)
+        adapters = [Adapter(folder).revision for folder in folders if self.model == defaults.MODEL]
+        revision = digest(repr(styles), repr(self.examples), adapters).hex()[:8]
+        is_tuned = isinstance(route.template, TunedTemplate)
+        shots = "tuned" if is_tuned else self._shots(route.generator)
+        return f"{route.generator.signature}|shots:{shots}|prompts:{revision}"
+
+    @property
+    def _asks_for_examples(self) -> bool:
+        return self.shots is not None or bool(self.examples)
+
+    def _shots(self, generator: Generator) -> int:
+        usual = defaults.CHAT_SHOTS if generator.is_chat else defaults.COMPLETION_SHOTS
+        return usual if self.shots is None else self.shots
+
+    def _model_name(self, style: Style | None) -> str:
+        """The default is a style's own adapter where it has one, and else a prompted model."""
+        if self.model != defaults.MODEL:
+            return self.model if isinstance(self.model, str) else self.model.name
+        if self._asks_for_examples or (style and not style.adapter):
+            return defaults.CHAT_MODEL
+        if style and style.adapter != SHIPPED_REWRITER.folder:
+            return str(style.adapter)
+        return defaults.MODEL
+
+
+def read_examples(rows: Rows) -> OwnExamples:
+    table, found = as_table(rows), []
+    for column in ("source", "rewrite"):
+        table.require(column, "a table of examples")
+    for row in table:
+        try:
+            example = Example.from_row(row)
+            if not (example.source and example.rewrite):
+                raise RowError("an example needs both a source and a rewrite; fill it in")
+        except RowError as error:
+            raise InputError(f"{row.place}: {error}") from None
+        shown = Demonstration(example.source, example.rewrite, example.context, kind=example.kind)
+        found.append((example.target_style, shown))
+    return tuple(found)
