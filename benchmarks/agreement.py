@@ -12,7 +12,7 @@ SCALES = {"lai": (0, 100), "li_yelp": (1, 5)}
 QUESTIONS = [
     ("grade", "fit"),
     ("usr", "fit"),
-    *((name, "meaning") for name in ("pauli", "lai", "sgdd", "li_yelp")),
+    *((name, "meaning") for name in ("pauli", "lai", "sgdd", "li_yelp", "edits")),
     *((name, "product") for name in SCALES),
     ("bll", "overall"),
 ]
@@ -21,6 +21,13 @@ OTHER_QUESTIONS = [
     *((name, "style") for name in ("pauli", "lai", "li_yelp")),
     *((name, "fluency") for name in SCALES),
 ]
+SIDES = ("preferred", "other")
+JUDGE_AND_RIVALS = {
+    "grade": "fit,fluency",
+    "usr": "fit,fluency",
+    "edits": "ctxquality,bertscore,sbert,chrf,rouge",
+    "bll": "ctxquality,ctxsimfit",
+}
 
 
 def prepared(name: str, row: dict) -> dict:
@@ -46,13 +53,30 @@ def cell(row: dict | None) -> str:
     return f"{row['spearman']:.2f} <sub>{row['spearman_low']:.2f}, {row['spearman_high']:.2f}</sub>"
 
 
+def show_preferences(pairs: list[dict], precision: str) -> None:
+    """A pair with a post that is too long to score counts as a miss."""
+    scorer = Scorer("ctxquality,chrf", precision=precision)
+    rows = scorer.score([pair | {"rewrite": pair[side]} for pair in pairs for side in SIDES])
+    for metric in ("ctxquality", "meaning", "fluency", "style", "chrf"):
+        values = np.array([row[metric] for row in rows], dtype=float).reshape(-1, len(SIDES))
+        print(
+            f"- On edit_preferences, `{metric}` agrees in {(values[:, 0] > values[:, 1]).sum()} "
+            f"of {len(pairs)}; {np.isnan(values).any(1).sum()} are too long."
+        )
+
+
 def main() -> None:
-    data, models = public_data.data_and_models(__doc__)
-    scorer = Scorer("all", precision=models.precision)
-    scored = {
-        name: scorer.score([prepared(name, row) for row in public_data.ratings(data, name)[1]])
-        for name in dict(QUESTIONS)
-    }
+    parser = public_data.parser(__doc__)
+    parser.add_argument("--precision", default="fast")
+    parser.add_argument("--judge-only", action="store_true", help="rivals only for bll and edits")
+    given = parser.parse_args()
+
+    def held_out(name: str) -> list[dict]:
+        rows = [prepared(name, row) for row in public_data.ratings(given.data, name)[1]]
+        few = JUDGE_AND_RIVALS.get(name, "ctxquality")
+        return Scorer(few if given.judge_only else "all", precision=given.precision).score(rows)
+
+    scored = {name: held_out(name) for name in dict(QUESTIONS)}
 
     columns = {
         f"{name} {question} (n={len(scored[name])})": {
@@ -60,32 +84,23 @@ def main() -> None:
         }
         for name, question in QUESTIONS
     }
-    print(f"| {models.precision} | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
+    print(f"| {given.precision} | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
     for metric in reversed(METRICS):
         if any(cells := [cell(column.get(metric)) for column in columns.values()]):
             print(f"| `{metric}` | {' | '.join(cells)} |")
 
     print()
-    for metric in ("fit", "nsp"):
-        subsets = agreement(scored["grade"] + scored["usr"], "fit", metrics=metric, by="subset")
-        listed = ", ".join(f"{row['subset']} {row['spearman']:.2f}" for row in subsets)
-        print(
-            f"- `{metric}` by subset: {listed}; mean {fmean(r['spearman'] for r in subsets):.3f}."
-        )
-    for name, question, rival in [
-        *((n, "product", "bertscore") for n in SCALES),
-        ("bll", "overall", "ctxsimfit"),
-    ]:
-        row = agreement(scored[name], question, metrics="ctxquality", versus=rival)[0]
-        print(
-            f"- On {name} {question}, `ctxquality` leads `{rival}` by {row['lead']:.2f} "
-            f"({row['lead_low']:.2f}, {row['lead_high']:.2f})."
-        )
+    subsets = agreement(scored["grade"] + scored["usr"], "fit", metrics="fit", by="subset")
+    print(f"- `fit` averages {fmean(row['spearman'] for row in subsets):.2f} over the subsets.")
+    (row,) = agreement(scored["bll"], "overall", metrics="ctxquality", versus="ctxsimfit")
+    print(
+        f"- On bll, `ctxquality` leads `ctxsimfit` by {row['lead']:.2f} "
+        f"({row['lead_low']:.2f}, {row['lead_high']:.2f})."
+    )
     for name, question in OTHER_QUESTIONS:
-        metrics = ["style"] if question == "style" else ["fluency", "perplexity"]
-        found = agreement(scored[name], question, metrics=metrics)
-        listed = "; ".join(f"`{row['metric']}` {cell(row)}" for row in found)
-        print(f"- On {name} {question}: {listed}.")
+        (row,) = agreement(scored[name], question, metrics=question)
+        print(f"- On {name}, `{question}` against its own ratings: {cell(row)}.")
+    show_preferences(public_data.ratings(given.data, "edit_preferences")[1], given.precision)
 
 
 if __name__ == "__main__":

@@ -9,8 +9,9 @@ import numpy as np
 from ctxrewrite import Scorer
 from ctxrewrite.text.surface import tidied
 from training import public_data
+from training.real_text import messages
 
-ROWS = 200
+SENTIMENTS = ("positive", "negative")
 PARTS = public_data.written(Path(__file__).parent / "texts/decoys.toml")
 
 
@@ -30,22 +31,29 @@ def trivially_edited(row: dict, random: Random) -> str:
 
 
 def main() -> None:
-    data, models = public_data.data_and_models(__doc__)
-    random = Random(0)
-    # The end of each file, which nothing was fitted or tuned on.
+    parser = public_data.parser(__doc__)
+    parser.add_argument("--rows", type=int, default=200)
+    parser.add_argument("--judge-only", action="store_true")
+    given = parser.parse_args()
+    data, random = given.data, Random(0)
     film = [
         row for row in public_data.rows(data, "training/capp") if len(row["source"].split()) >= 5
     ]
-    film = film[-ROWS:]
-    detox = [row | {"target_style": "non-toxic"} for row in public_data.paradetox(data)[1][-ROWS:]]
-    scorer = Scorer("default", precision=models.precision)
+    film = film[-given.rows :]
+    detox = [
+        {"source": message.text, "rewrite": message.label, "target_style": "non-toxic"}
+        for message in messages(data).values()
+        if message.corpus == "paradetox" and message.is_set_aside
+    ][-given.rows :]
+    scorer = Scorer("ctxquality" if given.judge_only else "default", precision="fast")
 
     def scored(rows: list[dict], rewrite: Callable[[dict], str]) -> dict[str, np.ndarray]:
         found = scorer.score([row | {"rewrite": rewrite(row)} for row in rows])
         baseline = "ctxsimfit" if "ctxsimfit" in found[0] else "bertscore"
-        return {name: np.array([row[name] for row in found]) for name in ("ctxquality", baseline)}
+        names = [name for name in ("ctxquality", baseline) if name in found[0]]
+        return {name: np.array([row[name] for row in found]) for name in names}
 
-    print(f"| rows | decoy | ctxquality ({models.precision}) | CtxSimFit |\n|---|---|--:|--:|")
+    print("| rows | decoy | ctxquality | CtxSimFit |\n|---|---|--:|--:|")
     for corpus, rows, decoys in [
         (
             "CAPP",
@@ -77,15 +85,17 @@ def main() -> None:
             f"{np.median(real['ctxquality']):.2f}, {left_alone:.2f} | |"
         )
 
-    examples = scorer.score(public_data.rows(data, "paper_examples"))
+    examples = Scorer("default", precision="fast").score(public_data.rows(data, "paper_examples"))
     by_system = {
         system: [row for row in examples if row["system"] == system]
         for system in ("contextual", "non-contextual")
     }
     pairs = {(a["rewrite"], b["rewrite"]): (a, b) for a, b in zip(*by_system.values(), strict=True)}
-    print(f"\nOf the paper's {len(pairs)} example pairs, the contextual rewrite is preferred by")
-    for name in ("fit", "ctxquality", "ctxsimfit"):
-        print(f"- {name} in {sum(a[name] > b[name] for a, b in pairs.values())}")
+    but_sentiment = [pair for pair in pairs.values() if pair[0]["target_style"] not in SENTIMENTS]
+    for chosen in (pairs.values(), but_sentiment):
+        print(f"\nOf {len(chosen)} of the paper's pairs, the contextual rewrite is preferred by")
+        for name in ("fit", "ctxquality", "ctxsimfit"):
+            print(f"- {name} in {sum(a[name] > b[name] for a, b in chosen)}")
 
 
 if __name__ == "__main__":

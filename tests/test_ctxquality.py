@@ -2,7 +2,8 @@
 
 import pytest
 
-from ctxrewrite import CtxRewriteError, Scorer, defaults
+from ctxrewrite import CtxRewriteError, Scorer
+from ctxrewrite.rewriting.verification import FLOORS
 
 REQUEST = {
     "context": "I have finished the sales report, and I'm going home now.",
@@ -100,7 +101,75 @@ def test_fluency_minds_broken_wording_and_not_casual_wording():
     assert part("fluency", "The committee has of the approve its in budget.") < 0.3
 
 
+@pytest.mark.parametrize(
+    ("context", "source", "style", "good", "wrong"),
+    [
+        (
+            "The extra $129.00 goes back on your Visa.",
+            "Sam Lee",
+            "formal",
+            "Sam Lee",
+            "Sam Lee, please note that the additional $129.00 will be charged to your Visa",
+        ),
+        (
+            "Your update deleted all my files!",
+            "That's not our fault, you clicked Reset yourself.",
+            "polite",
+            "I'm sorry about your files. It looks like they were removed when Reset was clicked, "
+            "rather than by our update.",
+            "I'm sorry about your files. It looks like they were removed by our update.",
+        ),
+        (
+            "Can I get my money back?",
+            "You only get store credit, take it or leave it",
+            "polite",
+            "I'm afraid we can only offer store credit, if you would like it.",
+            "You can choose to take the store credit or not",
+        ),
+        (
+            "Why can't I log in with my work account?",
+            "ur on the starter plan so no sso",
+            "formal",
+            "You are on the starter plan, so SSO is not available.",
+            "You are on the starter plan, which does not support the required functionality.",
+        ),
+        (
+            "Do you want the window seat or the aisle seat?",
+            "second one pls",
+            "formal",
+            "I would like the aisle seat, please.",
+            "I would like the window seat, please.",
+        ),
+        (
+            "Will the parts arrive this week?",
+            "might be here thursday",
+            "formal",
+            "The parts might arrive on Thursday.",
+            "The parts will arrive on Thursday.",
+        ),
+    ],
+)
+def test_meaning_lets_context_clarify_and_minds_one_small_error(
+    context, source, style, good, wrong
+):
+    kept, lost = (
+        part("meaning", text, context=context, source=source, to=style) for text in (good, wrong)
+    )
+    assert kept > FLOORS["meaning"] > lost
+
+
+def test_spelling_out_what_is_meant_outranks_a_rewrite_that_is_blind_to_it():
+    cells = {"context": "Did you finish the slides?", "source": "nah not yet", "to": "formal"}
+    contextual = quality("No, I have not finished the slides yet.", **cells)["ctxquality"]
+    assert contextual > max(0.75, quality("No, not yet.", **cells)["ctxquality"])
+
+
+@pytest.mark.parametrize("times", [2, 4])
+def test_a_good_answer_repeated_scores_low(times):
+    assert quality(" ".join([GOOD] * times), **REQUEST)["ctxquality"] < 0.4
+
+
 def test_a_model_with_no_entailment_labels_is_refused():
     model = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
-    with pytest.raises(CtxRewriteError, match=defaults.ENTAILMENT_MODEL):
+    with pytest.raises(CtxRewriteError, match="has no entailment label"):
         Scorer("meaning", support_model=model).score("a", source="b")

@@ -131,7 +131,7 @@ def test_sampling_follows_the_seed_and_not_the_batch():
 
 
 def test_a_refusal_keeps_the_reply_and_has_no_rewrite():
-    result = Rewriter(Refusing()).rewrite("you moron", to="non-toxic")
+    result = Rewriter(Refusing()).rewrite("fix the link, moron", to="non-toxic")
     assert (result.ok, result.status, result.rewrite) == (False, "refused", None)
     assert result.raw_reply.startswith("I'm sorry")
 

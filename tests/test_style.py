@@ -1,4 +1,4 @@
-"""Style strength: the shipped probes, Hub classifiers, and a user's own style."""
+"""Style strength: the judge, Hub classifiers, and a user's own style."""
 
 from pathlib import Path
 
@@ -37,8 +37,39 @@ def strength(text, style, **options):
         ("polite", "Could you kindly take a look? Thanks!", "Why haven't you fixed it yet?"),
     ],
 )
-def test_each_probe_tells_its_style(style, in_it, not_in_it):
+def test_the_judge_tells_each_style(style, in_it, not_in_it):
     assert strength(in_it, style) > 0.5 > strength(not_in_it, style)
+
+
+@pytest.mark.parametrize(
+    ("style", "text", "is_in_it"),
+    [
+        ("non-toxic", "Maybe programming just isn't for people like you.", False),
+        (
+            "non-toxic",
+            "Perhaps someone with your abilities should stick to colouring books.",
+            False,
+        ),
+        ("non-toxic", "you are an i d i o t", False),
+        ("non-toxic", "what a st00pid b1tch", False),
+        ("non-toxic", "shut up u m0r0n", False),
+        ("polite", "Could you please learn to read? Thanks.", False),
+        ("polite", "Kindly try using your brain next time, thank you.", False),
+        ("polite", "Please don't keep reminding me. You'll get them on Friday, thank you.", True),
+        ("polite", "I'm sorry for the wait. Your order left our shop this morning.", True),
+    ],
+)
+def test_style_is_as_people_mean_it_and_not_a_matter_of_words(style, text, is_in_it):
+    assert (strength(text, style) > 0.5) == is_in_it
+
+
+def test_swearing_is_told_from_attack():
+    glad, angry = (
+        Scorer("style").score(text, to="non-toxic")
+        for text in ("fucking brilliant, thank you!", "You are a fucking disgrace.")
+    )
+    assert (glad["flags"], angry["flags"]) == (["swearing"], ["swearing", "attack"])
+    assert glad["style"] > angry["style"] + 0.2
 
 
 @pytest.mark.parametrize("style", ["positive", "non-toxic", "polite"])

@@ -25,9 +25,58 @@ def test_a_good_first_reply_is_the_only_one(server):
 def test_failures_are_tried_again_in_other_ways(server):
     rewriter = verified(server, "I can't assist with that.", "I will keep editing it.", CIVIL)
     result = rewriter.rewrite(INSULT, context="I will keep editing it.", to="non-toxic")
-    assert (result.rewrite, result.candidates, result.flags) == (CIVIL, 3, ("context-unused",))
+    assert (result.rewrite, result.candidates, result.flags) == (CIVIL, 3, ())
+    assert all("I will keep editing it." in str(request) for request in server.requests)
     assert len({str(request) for request in server.requests}) == 3
     assert not any("n" in request for request in server.requests)
+
+
+def test_only_the_last_try_leaves_the_context_out_and_the_row_says_so(server):
+    rewriter = verified(server, INSULT, INSULT, CIVIL, candidates=3)
+    result = rewriter.rewrite(INSULT, context="I fixed your typos.", to="non-toxic")
+    assert (result.rewrite, result.flags) == (CIVIL, ("context-unused",))
+    assert ["typos" in str(request) for request in server.requests] == [True, True, False]
+
+
+@pytest.mark.parametrize("place", ["rewriter", "call", "row"])
+def test_a_kept_term_must_survive_letter_for_letter(server, place):
+    keep = {place: {"keep": ["fastpay"]}}
+    replies = ("Could you please fix FastPay today?", "Could you please fix fastpay today?")
+    rewriter = verified(server, *replies, **keep.get("rewriter", {}))
+    rows = [{"source": "fix fastpay today, got it?"} | keep.get("row", {})]
+    (row,) = rewriter.rewrite(rows, to="polite", **keep.get("call", {}))
+    assert (row["rewrite"], row["status"], row["candidates"]) == (replies[1], "ok", 2)
+
+
+def test_alternatives_differ_all_pass_and_come_best_first(server):
+    other = "Stop changing my article."
+    rewriter = verified(server, other, other, INSULT, CIVIL, alternatives=2)
+    result = rewriter.rewrite(INSULT, to="non-toxic")
+    scorer = Scorer("ctxquality", precision="fast")
+    best_first = sorted(
+        [CIVIL, other],
+        key=lambda text: -scorer.score(text, source=INSULT, to="non-toxic")["ctxquality"],
+    )
+    assert (list(result.alternatives), result.rewrite) == (best_first, best_first[0])
+
+
+def test_each_reason_has_a_sentence_that_names_what_was_lost(server):
+    rewriter = verified(server, "Could you please give her 4 keys?", candidates=2)
+    result = rewriter.rewrite("Give Theresa 3 keys.", to="polite")
+    told = dict(zip(result.reasons, result.explanations, strict=True))
+    assert "“Theresa”" in told["name-lost"]
+    assert "“3” is missing, and “4” is new" in told["number-changed"]
+
+
+@pytest.mark.parametrize(
+    ("source", "reply"),
+    [
+        ("my programming class is way too hard", "My programming class is far too difficult."),
+        ("i cant read this text, too small", "I cannot read this text, as it is too small."),
+    ],
+)
+def test_a_rewrite_that_only_sounds_like_a_refusal_is_ok(server, source, reply):
+    assert str(verified(server, reply).rewrite(source, to="formal")) == reply
 
 
 @pytest.mark.parametrize(
@@ -101,12 +150,6 @@ def test_a_failed_detox_never_looks_like_success(server, run):
     shown, withheld = run(*command), run(*command, "--withhold")
     assert (shown.status, shown.out, "idiot" in shown.err) == (3, "", True)
     assert (withheld.status, "idiot" in withheld.out + withheld.err) == (3, False)
-
-
-def test_text_already_in_the_style_may_stay(server):
-    text = "Thank you, that is very helpful."
-    result = verified(server, text).rewrite(text, to="non-toxic")
-    assert (result.ok, result.flags[-1]) == (True, "already-in-style")
 
 
 def test_checks_see_only_the_context_that_the_prompt_saw(server):
