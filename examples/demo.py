@@ -5,11 +5,11 @@ from pathlib import Path
 from rich.console import Console
 from rich.table import Table
 
-from ctxrewrite import Rewriter, Scorer, read_table, unload_models
+from ctxrewrite import Rewriter, Scorer, read_table
 from ctxrewrite.cli.progress import showing_progress
 
 CONDITIONS = ["contextual", "non-contextual"]
-METRICS = ["ctxsimfit", "ctxquality"]
+METRICS = ["fit", "ctxquality"]
 
 
 def described(row: dict) -> str:
@@ -21,8 +21,7 @@ def main() -> None:
     examples = read_table(Path(__file__).with_name("examples.jsonl"))
     with showing_progress() as on_progress:
         rewrites = Rewriter(on_progress=on_progress).rewrite(examples, condition=CONDITIONS)
-        unload_models()
-        rows = Scorer(METRICS, on_progress=on_progress).score(rewrites)
+        rows = Scorer(METRICS, precision="fast", on_progress=on_progress).score(rewrites)
 
     table = Table("context and source", *CONDITIONS, show_lines=True)
     for with_context, without in zip(rows[::2], rows[1::2], strict=True):

@@ -61,7 +61,7 @@ class Adapter:
         return adapted
 
 
-_SHIPPED = Path(__file__).resolve().parents[1] / "weights"
+_SHIPPED = (Path(__file__).parents[1] / "weights").resolve()
 SHIPPED_JUDGE = Adapter(_SHIPPED / "judge")
 SHIPPED_REWRITER = Adapter(_SHIPPED / "rewriter")
 
