@@ -43,6 +43,7 @@ def write_the_users_files():
     for name in ("letter.md", "src.txt", "ctx.txt", "ref.txt", "ours.txt", "baseline.txt"):
         Path(name).write_text("thx a lot\n")
     Path("chat.json").write_text(json.dumps([{"role": "assistant", "content": "Go away."}]))
+    Path("reply.eml").write_text("Subject: Hi\n\nGo away.\n")
 
 
 @every_page

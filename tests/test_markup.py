@@ -14,6 +14,8 @@ LITERALS = [
     "{{ site.title }}",
     "{% include note.html %}",
     "${HOME}",
+    "{% raw %}Say {{ it }}{% endraw %}",
+    "<Chart style={{width: 3}} />",
     "&amp;",
     "&#8212;",
     "[[Wiki Page]]",

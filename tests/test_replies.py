@@ -85,3 +85,39 @@ def test_any_reply_is_read_without_inventing_text(said, source):
     rewrite, status = read_reply(Reply(said), source)
     assert (rewrite is not None) == (status is Status.OK)
     assert set(rewrite or "") <= set(said)
+
+
+@pytest.mark.parametrize(
+    ("source", "rewrite"),
+    [
+        ("use the </think> tag to close the block", "Use the </think> tag to close the block."),
+        ("<think> opens it", "<think> opens the block."),
+        ("start with <think> ok", "Please start with <think> first."),
+        ("run\n```sh\nls\n```\nthx", "Please run\n```sh\nls\n```\nThank you."),
+        ("paraphrase: its a noun", "Paraphrase: it is a noun."),
+        ("do this: restart it", "Please do the following:\nRestart it."),
+        ("sure, ill do it", "Sure!\nI will do it."),
+        ("revised version is up", "Revised version: it is available."),
+        ('"go away"', '"Please leave."'),
+        ("late again. sorry", "I am late again.\nI am sorry."),
+    ],
+)
+@pytest.mark.parametrize(
+    "form", ["{}", 'Paraphrase: "{}"\n', "<think>Hm.</think>\n{}", "```\n{}\n```"]
+)
+def test_clean_up_never_removes_what_the_source_holds(source, rewrite, form):
+    assert read_reply(Reply(form.format(rewrite)), source) == (rewrite, Status.OK)
+
+
+def test_a_remark_after_two_quoted_lines_goes():
+    said = 'Paraphrase: "I am late.\n\nI am sorry."\nNote: I changed "sry".'
+    assert read_reply(Reply(said), "late, sry") == ("I am late.\n\nI am sorry.", Status.OK)
+
+
+@given(
+    st.lists(st.sampled_from([*DEBRIS, "Hello", "“"]), min_size=1).map("".join).filter(str.strip),
+    st.sampled_from(["{}", '"{}"', 'Paraphrase: "{}"', "<think>Hm.</think>\n{}"]),
+)
+def test_a_source_that_is_given_back_is_read_whole(source, form):
+    source = source.strip()
+    assert read_reply(Reply(form.format(source)), source) == (source, Status.OK)

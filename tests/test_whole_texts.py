@@ -28,8 +28,8 @@ run `OLD. Again` to check. **It was old. It was cold.** Was the roof old?
 - [x] Another old item.
   1. A nested old item.
 
-> An old quotation that is long enough to be wrapped over
-> two old lines.
+> An OLD quotation that is long enough to be wrapped over
+> two OLD lines.
 
 ```
 OLD code. More OLD code.

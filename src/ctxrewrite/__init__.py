@@ -33,7 +33,12 @@ if TYPE_CHECKING:
     from ctxrewrite.records import Rewrite, Status
     from ctxrewrite.report.writing import write_report
     from ctxrewrite.rewriting.rewriter import Rewriter
-    from ctxrewrite.rewriting.whole_texts import rewrite_conversation, rewrite_document
+    from ctxrewrite.rewriting.whole_texts import (
+        rewrite_conversation,
+        rewrite_document,
+        rewrite_mail,
+        rewrite_message,
+    )
     from ctxrewrite.study.creation import create_study
     from ctxrewrite.study.importing import import_judgments
     from ctxrewrite.study.mturk import export_mturk
@@ -74,6 +79,8 @@ __all__ = [
     "read_table",
     "rewrite_conversation",
     "rewrite_document",
+    "rewrite_mail",
+    "rewrite_message",
     "rewrite_to_file",
     "run_experiment",
     "score_to_file",
@@ -108,6 +115,8 @@ _HOMES = {
     "read_table": "tables",
     "rewrite_conversation": "rewriting.whole_texts",
     "rewrite_document": "rewriting.whole_texts",
+    "rewrite_mail": "rewriting.whole_texts",
+    "rewrite_message": "rewriting.whole_texts",
     "rewrite_to_file": "jobs.runs",
     "run_experiment": "experiment.running",
     "score_to_file": "jobs.runs",

@@ -14,7 +14,7 @@ from ctxrewrite.errors import SettingError
 def rewrite(
     file: Annotated[
         str | None,
-        Argument(metavar="[FILE]", help="A table, a .txt or .md text, or messages; - is stdin."),
+        Argument(metavar="[FILE]", help="A table, a .txt, .md or .eml, or messages; - is stdin."),
     ] = None,
     text: Annotated[str | None, Option(help="One text to rewrite, in place of a file.")] = None,
     context: Annotated[
@@ -69,7 +69,7 @@ def rewrite(
     cache: Annotated[bool, Option(help="Keep a server's replies to a file's rows.")] = True,
     columns: options.Columns = None,
     input_format: Annotated[
-        str | None, Option(metavar="FORMAT", help="jsonl, csv, tsv, parquet, xlsx, txt or md.")
+        str | None, Option(metavar="FORMAT", help="jsonl, csv, tsv, parquet, xlsx, txt, md, eml.")
     ] = None,
     output_format: options.OutputFormat = None,
     encoding: options.Encoding = None,
@@ -78,12 +78,13 @@ def rewrite(
     allow_pickle: options.AllowPickle = False,
     ray: options.Ray = None,
 ) -> None:
-    """Rewrite a text, a table, a document or a conversation into a style."""
-    from ctxrewrite import Rewriter, read_table, rewrite_to_file
+    """Rewrite a text, a table, a document, a mail or a conversation into a style."""
+    from ctxrewrite import Rewriter, read_table, rewrite_message, rewrite_to_file
     from ctxrewrite.cli import rewritten
     from ctxrewrite.cli.progress import showing_progress
     from ctxrewrite.jobs.whole_files import DOCUMENT_FORMATS, rewrite_whole_file
     from ctxrewrite.records import Kind, PlacedRow, names_in, parse_choice
+    from ctxrewrite.rewriting.editor import Editor
     from ctxrewrite.tables import as_table
 
     if (file is None) == (text is None) or (context and file):
@@ -99,6 +100,7 @@ def rewrite(
         raise SettingError("--ray is for tables; leave it out")
     if diff and not (is_whole or is_plain):
         raise SettingError("--diff is for --text, a document or a conversation; leave it out")
+    chosen_kind = parse_choice(Kind, kind, SettingError) if kind else None
 
     generator = backends.chosen_model(
         model,
@@ -136,37 +138,37 @@ def rewrite(
         )
         if file and to and is_whole:
             whole = rewrite_whole_file(
-                rewriter,
+                Editor(rewriter, to),
                 file,
                 output,
-                to=to,
+                file_format=file_format,
                 speaker=speaker,
-                markdown=file_format != "txt",
+                kind=chosen_kind or Kind.DOCUMENT,
                 encoding=encoding,
             )
             show = partial(rewritten.show_whole, whole, output, diff)
+        elif text is not None and to and is_plain:
+            message = rewrite_message(
+                rewriter,
+                text,
+                to=to,
+                context=context or (),
+                kind=chosen_kind or Kind.CONVERSATION,
+                condition=condition,
+            )
+            show = partial(rewritten.show_one, message, diff)
         else:
             if file:
                 mapped = options.named_values("--column", columns)
                 rows = read_table(file, columns=mapped, format=input_format, encoding=encoding)
             else:
                 rows = as_table([PlacedRow({"context": context or [], "source": text}, "--text")])
-            if kind:
-                rows = rows.with_cells(kind=parse_choice(Kind, kind, SettingError).value)
-            if is_plain:
-                (row,) = rewriter.stream(rows, to=to, condition=condition)
-                show = partial(rewritten.show_one, row, diff)
-            else:
-                tally = rewrite_to_file(
-                    rewriter,
-                    rows,
-                    output,
-                    to=to,
-                    condition=condition,
-                    format=output_format,
-                    ray=ray,
-                )
-                show = partial(rewritten.show_table, tally)
+            if chosen_kind:
+                rows = rows.with_cells(kind=chosen_kind.value)
+            tally = rewrite_to_file(
+                rewriter, rows, output, to=to, condition=condition, format=output_format, ray=ray
+            )
+            show = partial(rewritten.show_table, tally)
     all_ok = show()
     if not isinstance(generator, str):
         rewritten.show_usage(generator)

@@ -19,7 +19,7 @@ from ctxrewrite.tables.columns import folded
 from ctxrewrite.tables.compression import plain_name
 from ctxrewrite.tables.delimited import split_lines
 from ctxrewrite.tables.files import InputFile
-from ctxrewrite.text.passages import passages
+from ctxrewrite.text.passages import IN_WORDS, passages
 from ctxrewrite.text.sentences import sentences
 
 
@@ -58,7 +58,7 @@ def read_documents(reading: Reading) -> Iterator[Thread]:
         else:
             is_markdown = plain_name(file.name).suffix != ".txt"
             found = passages(reading.whole_text(file), markdown=is_markdown)
-            yield _sentences("\n".join(spaced(passage.text) for passage in found))
+            yield _sentences("\n".join(spaced(p.text) for p in found if p.part in IN_WORDS))
 
 
 def _texts(file: InputFile, reading: Reading, column: str) -> Iterator[str]:

@@ -1,172 +1,96 @@
-"""Rewrite a document sentence by sentence, or one speaker's side of a conversation."""
+"""Rewrite a long message, a document, a mail, or one speaker's side of a conversation."""
 
-import copy
-import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
 
-from ctxrewrite.errors import InputError, unknown_choice
-from ctxrewrite.records import Kind, PlacedRow, Row, Status, is_ok
-from ctxrewrite.rewriting.rewriter import Rewriter, StyleName
-from ctxrewrite.text.passages import Passage, passages
-from ctxrewrite.text.protected import lost_verbatim
-
-WITHHELD = "[withheld]"
-_CONTEXT_PASSAGES = 3
-_MARKUP = re.compile(r"\A(?:[#>]|[-+*] |\d+[.)] )|[*`\[\]]|\b_|_\b|~~")
-_NOT_SPEECH = ("system", "developer", "tool")
-
-Message = Mapping[str, Any]
+from ctxrewrite.records import Condition, Kind
+from ctxrewrite.rewriting.drafts import (
+    Conversation,
+    Mail,
+    Message,
+    RewrittenConversation,
+    RewrittenDocument,
+    draft_of,
+)
+from ctxrewrite.rewriting.editor import Editor
+from ctxrewrite.rewriting.messages import LoneMessage, RewrittenMessage
+from ctxrewrite.rewriting.rewriter import Rewriter, StyleName, Terms
 
 
-@dataclass(frozen=True, slots=True)
-class RewrittenDocument:
-    text: str
-    rows: list[Row]
-    """One for each sentence. A sentence whose row is not `ok` stays as it was."""
+def rewrite_message(
+    rewriter: Rewriter,
+    text: str,
+    *,
+    to: StyleName,
+    context: str | Sequence[str] = (),
+    kind: str = Kind.CONVERSATION,
+    condition: str = Condition.CONTEXTUAL,
+    keep: Terms = (),
+    alternatives: int | None = None,
+) -> RewrittenMessage:
+    """`Rewriter.rewrite` for one text that may be long, or hold Markdown, or be a mail.
 
-    @property
-    def ok(self) -> bool:
-        return all(map(is_ok, self.rows))
-
-    def __bool__(self) -> bool:
-        return self.ok
-
-
-@dataclass(frozen=True, slots=True)
-class RewrittenConversation:
-    messages: list[Message]
-    rows: list[Row]
-    """One for each of the speaker's paragraphs. One whose row is not `ok` stays as it was."""
-
-    @property
-    def ok(self) -> bool:
-        return all(map(is_ok, self.rows))
-
-    def __bool__(self) -> bool:
-        return self.ok
+    Such a text is rewritten passage by passage. The result is a `Rewrite` of the whole, which also
+    has a row for each passage in `rows`, and the parts that were `skipped`. The arguments and the
+    errors are those of `Rewriter.rewrite`.
+    """
+    editor = Editor(rewriter, to, keep, alternatives, condition)
+    draft = LoneMessage({"context": context, "kind": kind, "source": text}, editor)
+    return draft.rewritten(editor.stream(draft.rows))
 
 
 def rewrite_document(
-    rewriter: Rewriter, text: str, *, to: StyleName, markdown: bool = True
+    rewriter: Rewriter,
+    text: str,
+    *,
+    to: StyleName,
+    markdown: bool = True,
+    keep: Terms = (),
+    alternatives: int | None = None,
 ) -> RewrittenDocument:
-    """Each sentence is rewritten with the three before it as its context."""
-    document = Document(text, markdown)
-    return document.rewritten(rewriter.stream(document.rows, to=to), rewriter.withhold)
+    """Rewrite each sentence of `text` into the style `to`, with the three before it as context.
+
+    With `markdown=False` the text is plain, and if it is a mail it is rewritten as one. `keep` and
+    `alternatives` apply to each sentence. The result has the new `text`, `ok`, a row for each
+    sentence in `rows`, and the parts that were `skipped`. Raises `SettingError` or `ModelError`.
+    """
+    editor = Editor(rewriter, to, keep, alternatives)
+    draft = draft_of(text, editor, markdown=markdown, kind=Kind.DOCUMENT)
+    return draft.rewritten(editor.stream(draft.rows))
+
+
+def rewrite_mail(
+    rewriter: Rewriter,
+    mail: str | bytes,
+    *,
+    to: StyleName,
+    keep: Terms = (),
+    alternatives: int | None = None,
+) -> RewrittenDocument:
+    """Rewrite the author's body into the style `to`, with the quoted history as context.
+
+    `mail` is plain text, or an `.eml` file's bytes. The result is as for `rewrite_document`, and
+    `bytes(result)` is the new file. Raises `InputError` for a mail that is signed, is encrypted or
+    has no readable body.
+    """
+    editor = Editor(rewriter, to, keep, alternatives)
+    draft = Mail(mail, editor)
+    return draft.rewritten(editor.stream(draft.rows))
 
 
 def rewrite_conversation(
-    rewriter: Rewriter, messages: Sequence[Message], *, speaker: str, to: StyleName
+    rewriter: Rewriter,
+    messages: Sequence[Message],
+    *,
+    speaker: str,
+    to: StyleName,
+    keep: Terms = (),
+    alternatives: int | None = None,
 ) -> RewrittenConversation:
-    """`speaker` is a `role` or a `name`. Each paragraph has the three before it as its context."""
-    conversation = Conversation(messages, speaker)
-    return conversation.rewritten(rewriter.stream(conversation.rows, to=to), rewriter.withhold)
+    """Rewrite each paragraph of `speaker`, a `role` or a `name`, with the three before as context.
 
-
-@dataclass(frozen=True, slots=True)
-class _Chosen:
-    text_number: int
-    passage: Passage
-    context: list[str]
-
-
-class Document:
-    """A text as rows to rewrite, and the way back from those rows to a text."""
-
-    def __init__(self, text: str, markdown: bool) -> None:
-        found = passages(text, markdown=markdown)
-        self._text = text
-        self._chosen = [
-            _Chosen(0, passage, [each.text for each in found[max(n - _CONTEXT_PASSAGES, 0) : n]])
-            for n, passage in enumerate(found)
-            if not passage.is_heading
-        ]
-        self.rows = _rows(self._chosen, Kind.DOCUMENT)
-
-    def rewritten(self, rows: Iterable[Row], withhold: bool) -> RewrittenDocument:
-        (text,), checked = _edited([self._text], self._chosen, rows, withhold)
-        return RewrittenDocument(text, checked)
-
-
-class Conversation:
-    """One speaker's paragraphs as rows to rewrite, and the way back to messages."""
-
-    def __init__(self, messages: Sequence[Message], speaker: str) -> None:
-        speakers = _speakers(messages)
-        if not any(speaker.lower() in names for names in speakers):
-            present = sorted({name for names in speakers for name in names})
-            raise InputError(unknown_choice("speaker", speaker, present))
-        texts = [
-            (holder[key], names)
-            for message, names in zip(messages, speakers, strict=True)
-            for holder, key in _texts_of(message)
-        ]
-        self._messages = list(messages)
-        self._chosen: list[_Chosen] = []
-        earlier: list[str] = []
-        for number, (text, names) in enumerate(texts):
-            for passage in passages(text, markdown=True, by_sentence=False):
-                if speaker.lower() in names and not passage.is_heading:
-                    self._chosen.append(_Chosen(number, passage, earlier[-_CONTEXT_PASSAGES:]))
-                earlier += [passage.text] if names.isdisjoint(_NOT_SPEECH) else []
-        self.rows = _rows(self._chosen, Kind.CONVERSATION)
-
-    def rewritten(self, rows: Iterable[Row], withhold: bool) -> RewrittenConversation:
-        messages = copy.deepcopy(self._messages)
-        slots = [slot for message in messages for slot in _texts_of(message)]
-        before = [holder[key] for holder, key in slots]
-        after, checked = _edited(before, self._chosen, rows, withhold)
-        for (holder, key), text in zip(slots, after, strict=True):
-            holder[key] = text
-        return RewrittenConversation(messages, checked)
-
-
-def _rows(chosen: Sequence[_Chosen], kind: Kind) -> list[PlacedRow]:
-    return [
-        PlacedRow(
-            {"context": each.context, "kind": kind.value, "source": each.passage.text},
-            f"passage {n}",
-        )
-        for n, each in enumerate(chosen, start=1)
-    ]
-
-
-def _edited(
-    texts: Sequence[str], chosen: Sequence[_Chosen], rows: Iterable[Row], withhold: bool
-) -> tuple[list[str], list[Row]]:
-    edited, checked = list(texts), list(map(_with_markup_checked, rows))
-    for each, row in reversed(list(zip(chosen, checked, strict=True))):
-        text, passage = edited[each.text_number], each.passage
-        fallback = WITHHELD if withhold else passage.written
-        new = passage.wrapped(row["rewrite"]) if is_ok(row) else fallback
-        edited[each.text_number] = text[: passage.start] + new + text[passage.end :]
-    return edited, checked
-
-
-def _with_markup_checked(row: Row) -> Row:
-    """Even an unchecked rewrite may not break a link or start a list."""
-    source, rewrite = row["source"], row["rewrite"]
-    if not is_ok(row):
-        return row
-    is_whole = sorted(_MARKUP.findall(source)) == sorted(_MARKUP.findall(rewrite))
-    if is_whole and not lost_verbatim(source, rewrite):
-        return row
-    return row | {"status": Status.UNVERIFIED.value, "reasons": ["markup-changed"]}
-
-
-def _speakers(messages: Sequence[Message]) -> list[set[str]]:
-    if not isinstance(messages, list | tuple):
-        raise InputError("a conversation is a list of messages, each with a role and content")
-    for number, message in enumerate(messages, start=1):
-        if not (isinstance(message, Mapping) and (message.get("role") or message.get("name"))):
-            raise InputError(f"message {number} has no role; give each a role and content")
-    return [{str(m[key]).lower() for key in ("role", "name") if m.get(key)} for m in messages]
-
-
-def _texts_of(message: Any) -> list[tuple[Any, str]]:
-    """Where a message keeps its text: as its content, or in the parts of its content."""
-    content = message.get("content")
-    if not isinstance(content, list):
-        return [(message, "content")] if isinstance(content, str) else []
-    return [(p, "text") for p in content if isinstance(p, dict) and isinstance(p.get("text"), str)]
+    The result has the new `messages`, `ok`, `rows` and `skipped`. Raises `InputError` if a message
+    has no role or none is the speaker's.
+    """
+    editor = Editor(rewriter, to, keep, alternatives)
+    draft = Conversation(messages, speaker, editor)
+    return draft.rewritten(editor.stream(draft.rows))

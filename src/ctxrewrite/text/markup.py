@@ -15,12 +15,16 @@ from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.myst_role import myst_role_plugin
 from mdit_py_plugins.substitution import substitution_plugin
 
+from ctxrewrite.limits import TEXT_CHARACTERS
+
 # Some rules seek their closing mark to the very end. Parsing by stretches keeps that linear.
 _STRETCH = re.compile(r".{1,2000}\Z|.{1000,2000}[.!?]\s|.{1,2000}\s|.{2000}", re.DOTALL)
 _WITHOUT_A_PLUGIN = re.compile(
     r"""
-    \{%.*?%\} | \{\#.*?\#\} | \$\{[^{}]*\} | \{[#.:][^{}]*\}     # template tags, and attributes
-    | \\\(.*?\\\) | \\\[.*?\\\] | \\begin(\{[^{}]+\}).*?\\end\1  # LaTeX's maths
+    \{%-?\s*(raw|comment)\b.*?end\1\s*-?%\}                      # what a template does not read
+    | \{%.*?%\} | \{\#.*?\#\} | \$\{[^{}]*\} | \{[#.:][^{}]*\}   # its tags, and attributes
+    | <[A-Z][^<>{]*\{[^<>]*>                                      # an MDX component
+    | \\\(.*?\\\) | \\\[.*?\\\] | \\begin(\{[^{}]+\}).*?\\end\2  # LaTeX's maths
     | \\[A-Za-z]+\*?(?:\[[^\[\]]*\])*(?:\{[^{}]*\})+             # its commands, such as \cite
     | !?\[\[[^\[\]]+\]\]                                         # a wiki link
     """,
@@ -66,14 +70,17 @@ def literals(text: str) -> list[str]:
 
 def json_end(text: str, start: int) -> int | None:
     """Where the JSON object or array that begins at `start` ends, or None if none begins there."""
-    try:
-        return (
-            json.JSONDecoder().raw_decode(text, start)[1]
-            if _JSON_START.match(text, start)
-            else None
-        )
+    if not _JSON_START.match(text, start):
+        return None
+    try:  # On a slice, because an error counts the lines before it.
+        return start + json.JSONDecoder().raw_decode(text[start : reach(text, start)])[1]
     except (ValueError, RecursionError):
         return None
+
+
+def reach(text: str, start: int) -> int:
+    """How far to seek the end of what opens at `start`. The bound keeps the time linear."""
+    return start + TEXT_CHARACTERS if start else len(text)
 
 
 def _spans_of(text: str) -> Iterator[Span]:
