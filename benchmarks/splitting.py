@@ -59,7 +59,7 @@ def seconds(text: str) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--characters", type=int, default=20_000, help="of the shorter text")
+    parser.add_argument("--characters", type=int, default=10_000, help="of the shorter text")
     size = parser.parse_args().characters
     split(ARTICLE)  # The parsers are built on first use.
     print(f"| text | {size:,} characters | {10 * size:,} | ratio |\n|---|---|---|---|")

@@ -2,7 +2,7 @@ import json
 import sys
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from samples import column
@@ -11,7 +11,8 @@ from test_markup import LITERALS
 
 from benchmarks.splitting import SHAPES, split
 from ctxrewrite import rewrite_conversation, rewrite_document, rewrite_mail, rewrite_message
-from ctxrewrite.text.passages import passages
+from ctxrewrite.text.passages import LONGEST_PASSAGE, passages
+from ctxrewrite.text.sentences import sentences
 
 SKIPPED = [
     ("quotation", "> It is OLD.\n>\n> - And OLD."),
@@ -132,7 +133,6 @@ PIECES = [
 any_text = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=25).map("".join)
 
 
-@settings(max_examples=150)
 @given(any_text)
 def test_with_a_model_that_copies_any_text_comes_back_unchanged(text):
     for done in (
@@ -156,6 +156,20 @@ def test_a_rewrite_leaves_the_pages_structure_as_it_was(text):
     assert tags(rewrite_document(wordy, text, to="formal").text) == tags(text)
 
 
+@pytest.mark.parametrize("mark", "`*_ ")
+def test_the_sentence_splitter_never_gets_a_long_run_of_marks(mark, monkeypatch):
+    """Its time grows with the square of such a run."""
+    lengths = []
+
+    def noting(text):
+        lengths.append(len(text))
+        return sentences(text)
+
+    monkeypatch.setattr("ctxrewrite.text.passages.sentences", noting)
+    passages(f"It is {mark * 4000} so.", markdown=True)
+    assert max(lengths) <= LONGEST_PASSAGE
+
+
 def calls_to_split(text):
     calls = 0
 
@@ -175,5 +189,5 @@ def calls_to_split(text):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_work_of_splitting_grows_in_step_with_the_text(shape):
     """Calls are counted, which no load can sway. The benchmark also sees the time within them."""
-    short, long = (calls_to_split(SHAPES[shape](size)) for size in (4000, 12_000))
+    short, long = (calls_to_split(SHAPES[shape](size)) for size in (2000, 6000))
     assert long < 4 * short

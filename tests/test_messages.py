@@ -49,9 +49,15 @@ def test_a_short_message_is_rewritten_as_any_text_is():
     assert (done.id, done.rewrite, len(done.rows)) == (plain.id, plain.rewrite, 1)
 
 
-def test_a_message_with_no_prose_comes_back_as_it_is():
-    done = rewrite_message(RENEWING, '{"it": "is OLD"}', to="formal")
-    assert (str(done), done.rows, done.skipped[0].part) == ('{"it": "is OLD"}', [], "data")
+@pytest.mark.parametrize("text", ["!!! it is old", ">:( so old", "# of old ones is up"])
+def test_a_remark_is_not_taken_for_markdown(text):
+    assert str(rewrite_message(RENEWING, text, to="formal")) == renew(text)
+
+
+@pytest.mark.parametrize(("part", "text"), [("data", '{"it": "is OLD"}'), ("quotation", "> OLD")])
+def test_a_message_with_no_prose_comes_back_as_it_is(part, text):
+    done = rewrite_message(RENEWING, text, to="formal")
+    assert (str(done), done.rows, done.skipped[0].part) == (text, [], part)
 
 
 @pytest.mark.parametrize(
@@ -75,6 +81,15 @@ def test_one_threat_makes_the_whole_unmendable(checks, text):
         rewriter_that(renew, candidates=2, withhold=True), text, to="formal"
     )
     assert withheld.text == renew(text).replace("You will regret it.", "[withheld]")
+
+
+@pytest.mark.parametrize(
+    ("to", "greeting"), [("non-toxic", "Hey new fool,"), ("formal", "Hey old fool,")]
+)
+def test_only_detox_rewrites_a_rude_greeting(checks, to, greeting):
+    rest = "\n\nIt is fine.\n\nCheers,\nSam\nfine old Acme"
+    done = rewrite_message(rewriter_that(renew, candidates=2), f"Hey old fool,{rest}", to=to)
+    assert str(done) == greeting + rest
 
 
 def test_a_message_is_already_in_style_only_if_all_of_it_is(checks):

@@ -9,11 +9,13 @@ from ctxrewrite.metrics.memo import Memo
 from ctxrewrite.records import Condition, Example, Row, Status, parse_choice
 from ctxrewrite.rewriting.rewriter import Rewriter, StyleName, Terms
 from ctxrewrite.rewriting.run import Rewriting
+from ctxrewrite.rewriting.screening import Settled
 from ctxrewrite.tables import Rows
 from ctxrewrite.text.blocks import Part
 from ctxrewrite.text.passages import LONGEST_PASSAGE, Passage
 
-_THE_AUTHORS_OWN = (Part.HEADING, Part.GREETING, Part.SIGNATURE, Part.TABLE, Part.MARKUP)
+_REWRITABLE = (Part.HEADING, Part.GREETING, Part.SIGNATURE)
+_THE_AUTHORS_OWN = (*_REWRITABLE, Part.TABLE, Part.MARKUP)
 
 
 @dataclass(frozen=True)
@@ -51,15 +53,18 @@ class Editor:
         return named | router.columns(style, condition)
 
     def screened(self, found: Sequence[Passage]) -> list[Passage]:
-        """A threat is not `ok` for standing in a heading or a greeting. It counts as prose."""
+        """Abuse is not `ok` for standing in a heading or a greeting. It counts as prose."""
         own = [each for each in found if each.part in _THE_AUTHORS_OWN]
         examples = [Example(_opening(each), target_style=self._run.style_name) for each in own]
-        harmful = {
-            passage
-            for passage, settled in zip(own, self._run.search.screen(examples, Memo()), strict=True)
-            if settled and settled.status is Status.UNMENDABLE
-        }
+        outcomes = zip(own, self._run.search.screen(examples, Memo()), strict=True)
+        harmful = {passage for passage, settled in outcomes if self._is_harmful(passage, settled)}
         return [replace(each, part=Part.PROSE) if each in harmful else each for each in found]
+
+    def _is_harmful(self, passage: Passage, settled: Settled | None) -> bool:
+        if settled:
+            return settled.status is Status.UNMENDABLE
+        is_detox = self._run.search.is_checked and self._run.style_name == "non-toxic"
+        return is_detox and passage.part in _REWRITABLE
 
     @cached_property
     def _run(self) -> Rewriting:

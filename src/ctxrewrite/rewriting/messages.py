@@ -9,9 +9,11 @@ from ctxrewrite.rewriting.drafts import Document, Mail, RewrittenDocument, draft
 from ctxrewrite.rewriting.editing import Skipped
 from ctxrewrite.rewriting.editor import Editor
 from ctxrewrite.rewriting.rows import record_of
+from ctxrewrite.text.blocks import Part
 from ctxrewrite.text.passages import fits_one_passage
 
 _QUOTED_CHARACTERS = 40
+_MISTAKABLE = (Part.HEADING, Part.MARKUP, Part.QUOTATION)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -34,7 +36,7 @@ class LoneMessage:
         example = Example.from_row(given)
         text = example.source or ""
         draft = draft_of(text, editor, markdown=True, kind=example.kind, earlier=example.context)
-        is_whole = not text.strip() or (fits_one_passage(text) and not draft.skipped)
+        is_whole = not text.strip() or (fits_one_passage(text) and _is_prose(text, draft.skipped))
         self._draft = None if is_whole else draft
         self.rows = [PlacedRow(given, "the text")] if is_whole else draft.rows
 
@@ -49,6 +51,12 @@ class LoneMessage:
         if done.ok:
             outcome["alternatives"] = _versions(self._draft, done.rows)
         return _message_of(about | outcome, done.rows, done.skipped)
+
+
+def _is_prose(text: str, skipped: Sequence[Skipped]) -> bool:
+    """In a message of one line, the marks of `!!! it broke` and `>:( again` are no Markdown."""
+    is_a_remark = "\n" not in text.strip() and not text.startswith("> ")
+    return all(is_a_remark and each.part in _MISTAKABLE for each in skipped)
 
 
 def _outcome_of(done: RewrittenDocument, withhold: bool) -> Row:

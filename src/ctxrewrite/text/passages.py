@@ -134,7 +134,7 @@ def _sentences(masked: str, start: int, end: int) -> Iterator[Bounds]:
         start = word.start()
         stop = min(max(start + LONGEST_PASSAGE, word.end()), end)
         stretch = masked[start:stop].replace("\n", " ")
-        found = sentences(stretch)
+        found = sentences(stretch) if len(stretch) <= LONGEST_PASSAGE else [stretch]  # One word.
         if stop < end:  # Its last sentence may go on.
             pauses = (pause[0] for pattern in _PAUSES if (pause := pattern.match(stretch)))
             found = found[:-1] or [next(pauses, stretch)]
