@@ -132,7 +132,8 @@ def _signature_lines(lines: Sequence[str], parts: Sequence[Part], own: list[int]
 
 def _header_lines(lines: Sequence[str]) -> int:
     """How many of the first lines are a mail's headers. A lone `To:` or `Note:` is prose."""
-    names, count = set(), 0
+    names: set[str] = set()
+    count = 0
     for line in lines:
         is_folded = names and line[:1].isspace() and line.strip()
         is_envelope = not count and line.startswith("From ")  # As an mbox file begins.
