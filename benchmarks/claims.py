@@ -4,9 +4,10 @@ import argparse
 from pathlib import Path
 
 from ctxrewrite import read_table, run_experiment
+from ctxrewrite.analysis.columns import ScoreTable
 from ctxrewrite.analysis.comparison import compare
-from ctxrewrite.analysis.scores import chosen_metrics, scored_rows
-from ctxrewrite.report.results import figure, p_value
+from ctxrewrite.analysis.scores import read_scores
+from ctxrewrite.report.numbers import figure, p_value
 
 
 def main() -> None:
@@ -18,16 +19,20 @@ def main() -> None:
     given.output.mkdir(parents=True, exist_ok=True)
     settings = given.output / "experiment.toml"
     settings.write_text(template.replace('"DATA/', f'"{given.data.resolve().as_posix()}/'))
-    scores = read_table(run_experiment(settings, given.output).scores)
+    scores = ScoreTable(read_table(run_experiment(settings, given.output).scores))
 
-    metrics = chosen_metrics(scores, ())
-    rows = scored_rows(scores, metrics)
+    metrics = scores.required(())
+    rows = read_scores(scores, metrics).rows
     print("| metric | n | contextual | minus non-contextual | p | minus random-context | p |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     for metric in metrics:
         found = compare(rows, metric)
         contextual, *others = found.means
-        cells = [f"`{metric}`", found.means[contextual].count, figure(found.means[contextual].mean)]
+        cells = [
+            f"`{metric.name}`",
+            found.means[contextual].count,
+            figure(found.means[contextual].mean),
+        ]
         for other in others:
             test = found.differences[contextual, other]
             ends = (test.estimate.mean, test.estimate.low, test.estimate.high)

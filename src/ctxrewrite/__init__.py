@@ -20,17 +20,23 @@ if TYPE_CHECKING:
     from ctxrewrite.analysis.meta_evaluation import correlate_judgments
     from ctxrewrite.analysis.preferences import analyze_judgments, analyze_raters
     from ctxrewrite.analysis.summary import summarize
+    from ctxrewrite.citation import CITATION
     from ctxrewrite.corpora.corpus import Corpus
     from ctxrewrite.corpora.preparation import Preparer
     from ctxrewrite.corpora.turns import Skips
     from ctxrewrite.experiment.running import run_experiment
+    from ctxrewrite.integrations.evaluating import evaluate_module
+    from ctxrewrite.integrations.rewards import reward_function
     from ctxrewrite.jobs.preparing import prepare_to_file
     from ctxrewrite.jobs.runs import rewrite_to_file, score_to_file
     from ctxrewrite.llm.endpoint import Endpoint
+    from ctxrewrite.metrics.function import metric
+    from ctxrewrite.metrics.metric import Metric, Score
+    from ctxrewrite.metrics.plain import ctxquality, ctxsimfit, measure
     from ctxrewrite.metrics.scorer import Scorer
     from ctxrewrite.models.pool import unload_models
     from ctxrewrite.progress import Progress
-    from ctxrewrite.records import Rewrite, Status
+    from ctxrewrite.records import Example, Rewrite, Status
     from ctxrewrite.report.writing import write_report
     from ctxrewrite.rewriting.rewriter import Rewriter
     from ctxrewrite.rewriting.whole_texts import (
@@ -47,18 +53,22 @@ if TYPE_CHECKING:
     from ctxrewrite.tables import read_aligned, read_table, write_table
 
 __all__ = [
+    "CITATION",
     "Corpus",
     "CtxRewriteError",
     "DeadlineError",
     "Endpoint",
     "EndpointError",
+    "Example",
     "InputError",
+    "Metric",
     "ModelError",
     "OutputError",
     "Preparer",
     "Progress",
     "Rewrite",
     "Rewriter",
+    "Score",
     "Scorer",
     "SettingError",
     "Skips",
@@ -71,12 +81,18 @@ __all__ = [
     "correlate",
     "correlate_judgments",
     "create_study",
+    "ctxquality",
+    "ctxsimfit",
+    "evaluate_module",
     "export_mturk",
     "fit_style",
     "import_judgments",
+    "measure",
+    "metric",
     "prepare_to_file",
     "read_aligned",
     "read_table",
+    "reward_function",
     "rewrite_conversation",
     "rewrite_document",
     "rewrite_mail",
@@ -91,12 +107,16 @@ __all__ = [
 ]
 
 _HOMES = {
+    "CITATION": "citation",
     "Corpus": "corpora.corpus",
     "Endpoint": "llm.endpoint",
+    "Example": "records",
+    "Metric": "metrics.metric",
     "Preparer": "corpora.preparation",
     "Progress": "progress",
     "Rewrite": "records",
     "Rewriter": "rewriting.rewriter",
+    "Score": "metrics.metric",
     "Scorer": "metrics.scorer",
     "Skips": "corpora.turns",
     "Status": "records",
@@ -107,12 +127,18 @@ _HOMES = {
     "correlate": "analysis.correlation",
     "correlate_judgments": "analysis.meta_evaluation",
     "create_study": "study.creation",
+    "ctxquality": "metrics.plain",
+    "ctxsimfit": "metrics.plain",
+    "evaluate_module": "integrations.evaluating",
     "export_mturk": "study.mturk",
     "fit_style": "styles.fitting",
     "import_judgments": "study.importing",
+    "measure": "metrics.plain",
+    "metric": "metrics.function",
     "prepare_to_file": "jobs.preparing",
     "read_aligned": "tables",
     "read_table": "tables",
+    "reward_function": "integrations.rewards",
     "rewrite_conversation": "rewriting.whole_texts",
     "rewrite_document": "rewriting.whole_texts",
     "rewrite_mail": "rewriting.whole_texts",

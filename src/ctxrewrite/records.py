@@ -13,7 +13,6 @@ from ctxrewrite.errors import RowError, unknown_choice
 from ctxrewrite.numerals import number_in as number_in
 
 Row = dict[str, Any]
-UNNAMED_SYSTEM = "all"
 MEANS_MISSING = ("", "na", "n/a", "nan", "null", "none", "-")
 _Choice = TypeVar("_Choice", bound=StrEnum)
 
@@ -152,17 +151,15 @@ def id_of(row: Mapping[str, Any], example: Example) -> str:
 
 def example_named_by(row: Mapping[str, Any], column: str = "id") -> str | None:
     """For a row from any tool: its id, or else one derived from its source if it has that."""
-    if row.get(column) is not None and (given := str(row[column]).strip()):
+    cell = row.get(column)
+    if isinstance(cell, float) and cell.is_integer():  # As pandas holds a column with a gap.
+        cell = int(cell)
+    if cell is not None and (given := str(cell).strip()):
         return given
     with suppress(RowError):
         if (example := Example.from_row(row)).source:
             return example.derived_id
     return None
-
-
-def subject_of(row: Mapping[str, Any]) -> tuple[str, ...]:
-    """What tells apart two examples that share an id."""
-    return tuple(str(row.get(column)) for column in ("corpus", "source", "target_style"))
 
 
 def system_of(row: Mapping[str, Any]) -> str:

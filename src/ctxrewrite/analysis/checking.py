@@ -1,26 +1,18 @@
 """Decide whether a run is fit to ship, alone or against a baseline."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
-from scipy.stats import false_discovery_control
-
-from ctxrewrite.analysis.comparison import compare
-from ctxrewrite.analysis.scores import (
-    ScoredRow,
-    by_system,
-    chosen_metrics,
-    direction,
-    grouped_by_system,
-    scored_rows,
-)
-from ctxrewrite.defaults import SIGNIFICANCE
+from ctxrewrite.analysis.columns import ScoreColumn, ScoreTable
+from ctxrewrite.analysis.comparison import compare, correct
+from ctxrewrite.analysis.scores import ScoredRow, by_example, grouped_by_system, read_scores
 from ctxrewrite.errors import InputError, SettingError, require_at_least
-from ctxrewrite.tables import Rows, Table, as_table
+from ctxrewrite.metrics.selection import MetricSpecs
+from ctxrewrite.stats.means import Correction
+from ctxrewrite.tables import Rows, Table
 from ctxrewrite.tables.sidecar import recorded_about
 
-_RESAMPLES = 5000
 _ROUNDING = 1e-5  # Scores differ this much from batch to batch.
 _MORE_NOT_OK = 0.05
 
@@ -33,6 +25,9 @@ class Finding:
     metric: str | None
     passed: bool
     detail: str
+    mean: float | None = None
+    """The run's, for a `drop` or a `threshold`."""
+    baseline_mean: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +35,8 @@ class Checked:
     """True if every check passed."""
 
     findings: list[Finding]
+    notes: list[str] = field(default_factory=list)
+    """What was left out or averaged, and why."""
 
     @property
     def ok(self) -> bool:
@@ -53,48 +50,76 @@ def check(
     rows: Rows,
     baseline: Rows | None = None,
     *,
-    metrics: str | Sequence[str] = (),
+    metrics: MetricSpecs = (),
+    lower_is_better: str | Sequence[str] = (),
     minimum: Mapping[str, float] | None = None,
     maximum: Mapping[str, float] | None = None,
     max_not_ok: float | None = None,
     tolerance: float = 0.0,
     ignore_signatures: bool = False,
 ) -> Checked:
-    """Check each system's scores. `metrics` are compared with the baseline; by default all of its.
+    """Check each system's scores. The result is true if every one of its `findings` passed.
 
-    `max_not_ok` is a share of the rows: by default 0.05 more than the baseline has.
+    Args:
+        rows: The run's scores.
+        baseline: An earlier run's, of the same examples.
+        metrics: Those to compare with the baseline; by default every known metric that it has.
+        lower_is_better: Columns from other tools in which lower is better.
+        minimum: The lowest mean allowed, by column. `maximum` is the highest.
+        max_not_ok: A share of the rows; by default 0.05 more than the baseline has.
+        tolerance: A drop this small passes.
+        ignore_signatures: Compare scores even if they were made differently.
+
+    Raises:
+        InputError: A column is not there, or the two tables have no example in common.
+        SettingError: A limit is out of range.
     """
     require_at_least(0, tolerance=tolerance, max_not_ok=max_not_ok)
     if max_not_ok and max_not_ok > 1:
         raise SettingError(f"max not ok is {max_not_ok:g}; give a share from 0 to 1")
-    table = as_table(rows).rereadable()
-    old_table = None if baseline is None else as_table(baseline).rereadable()
-    compared = chosen_metrics(old_table or table, metrics)
-    for name in compared:
-        table.require(name, "the comparison", "score it with the same metrics, or pass --metrics")
+    run = ScoreTable(rows, lower_is_better)
+    earlier = None if baseline is None else ScoreTable(baseline, lower_is_better)
+    old_columns = (earlier or run).required(metrics)
+    compared = [_counterpart(column, run) for column in old_columns]
     bounds = [
-        (table.column_named(name, option), sign, bound)
+        (run.column(name, option), sign, bound)
         for option, sign, given in (("--min", 1, minimum), ("--max", -1, maximum))
         for name, bound in (given or {}).items()
     ]
-    bounded = {name for name, _, _ in bounds}
-    new = grouped_by_system(scored_rows(table, [*compared, *bounded]))
-    old = _matched(grouped_by_system(scored_rows(old_table, compared)), new) if old_table else {}
+    bounded = [column for column, _, _ in bounds]
+    scores = read_scores(run, [*compared, *bounded], earlier.table if earlier else ())
+    new, old, notes = grouped_by_system(scores.rows), _Systems(), scores.notes
+    if earlier:
+        old_scores = read_scores(earlier, old_columns, run.table)
+        notes += [f"In the baseline: {note}" for note in old_scores.notes if note not in notes]
+        old = _matched(grouped_by_system(old_scores.rows), new, notes)
 
-    findings = list(_drops(new, old, compared, tolerance))
+    findings = list(_drops(new, old, compared, tolerance, notes))
+    names, bounded_names = [c.name for c in compared], {c.name for c in bounded}
     for system in {**new, **old}:
-        own = new.get(system, [])
-        findings += [_threshold(system, own, *bound) for bound in bounds]
-        findings.append(_not_ok(system, own, old.get(system, []), compared, bounded, max_not_ok))
-    if old_table and not ignore_signatures:
-        findings += _signatures(table, old_table, compared)
-    return Checked(findings)
+        own, before = new.get(system, []), old.get(system, [])
+        findings += [_threshold(system, own, column.name, *bound) for column, *bound in bounds]
+        findings.append(_not_ok(system, own, before, names, bounded_names, max_not_ok))
+    if earlier and not ignore_signatures:
+        findings += _signatures(run.table, earlier.table, names)
+    return Checked(findings, notes)
+
+
+def _counterpart(column: ScoreColumn, run: ScoreTable) -> ScoreColumn:
+    """The run's column for one of the baseline's. Either may know its direction."""
+    if not run.has(column.name):
+        remedy = "score it with the same metrics, or pass --metrics"
+        run.table.require(column.name, "the comparison", remedy)
+    own = run.column(column.name)
+    return replace(
+        own, name=column.name, lower_is_better=own.lower_is_better or column.lower_is_better
+    )
 
 
 _Systems = dict[str, list[ScoredRow]]
 
 
-def _matched(old: _Systems, new: _Systems) -> _Systems:
+def _matched(old: _Systems, new: _Systems, notes: Sequence[str]) -> _Systems:
     """By name, except that a lone system is matched with a lone one: a new model, say."""
     if len(old) == len(new) == 1:
         old = dict(zip(new, old.values(), strict=True))
@@ -102,46 +127,49 @@ def _matched(old: _Systems, new: _Systems) -> _Systems:
         if {row.id for row in old[system]} & {row.id for row in new[system]}:
             return old
     raise InputError(
-        "the run and the baseline have no system and id in common; score the same examples, "
-        "with the same system names"
+        "the run and the baseline have no system and example in common; score the same examples, "
+        f"with the same ids and system names. {' '.join(notes)}".strip()
     )
 
 
 def _drops(
-    new: _Systems, old: _Systems, metrics: Sequence[str], tolerance: float
+    new: _Systems, old: _Systems, columns: Sequence[ScoreColumn], tolerance: float, notes: list[str]
 ) -> Iterator[Finding]:
-    tests = []
+    comparisons = []
     for system, own in new.items():
+        if system not in old:
+            notes += [f"{system} is not in the baseline, so it cannot drop."] * bool(old)
+            continue
         rows = [replace(row, system="new") for row in own]
-        rows += [replace(row, system="old") for row in old.get(system, [])]
-        for metric in metrics:
-            found = compare(rows, metric, _RESAMPLES)
-            tests += [(system, found, gap) for gap in found.differences.values()]
-    # Among many metrics, one would often drop by chance.
-    corrected = false_discovery_control([gap.p for _, _, gap in tests]) if tests else []
-    for (system, found, gap), p in zip(tests, corrected, strict=True):
+        rows += [replace(row, system="old") for row in old[system]]
+        comparisons += [(system, compare(rows, column, resamples=0)) for column in columns]
+    correct([found for _, found in comparisons], Correction.BH)
+    for system, found in comparisons:
+        if not (test := found.between("new", "old")):
+            notes.append(f"No example of {system} has {found.column.name} in both runs.")
+            continue
         before, after = found.means["old"].mean, found.means["new"].mean
-        loss = direction(found.metric) * (before - after)
-        has_dropped = bool(p < SIGNIFICANCE) and loss > max(
-            tolerance, _ROUNDING * max(abs(before), 1)
-        )
-        detail = f"{before:.4f} to {after:.4f} on {gap.estimate.count:,} examples (p = {p:.3f})"
-        lowest_possible_p = 2.0 ** (1 - gap.estimate.count)
-        if not has_dropped and lowest_possible_p * len(tests) >= SIGNIFICANCE:
+        least = max(tolerance, _ROUNDING * max(abs(before), 1))
+        has_dropped = test.is_significant and found.lead("old", "new") > least
+        shared, examples = found.pairing.shared, found.pairing.examples
+        counted = f"{shared:,}" + f" of {examples:,}" * (shared < examples)
+        detail = f"{before:.4f} to {after:.4f} on {counted} examples (p = {test.corrected_p:.3f})"
+        if not test.is_testable:
             detail += "; too few examples to test, so rely on --min"
-        yield Finding("drop", system, found.metric, not has_dropped, detail)
+        yield Finding("drop", system, found.column.name, not has_dropped, detail, after, before)
 
 
 def _threshold(
-    system: str, rows: Sequence[ScoredRow], metric: str, sign: int, bound: float
+    system: str, rows: Sequence[ScoredRow], metric: str, sign: float, bound: float
 ) -> Finding:
-    scores = by_system(rows, metric).get(system)
-    if not scores:
+    """Of all the system's own examples, so that another system's failures cannot move it."""
+    examples = by_example(rows, metric).values()
+    if not (scores := [score for each in examples for score in each.values()]):
         return Finding("threshold", system, metric, False, "no row has a score")
-    mean = fmean(scores.values())
-    side = "least" if sign > 0 else "most"
-    detail = f"the mean of {len(scores):,} is {mean:.4f}, and must be at {side} {bound:g}"
-    return Finding("threshold", system, metric, sign * mean >= sign * bound, detail)
+    mean, side = fmean(scores), "least" if sign > 0 else "most"
+    counted = f"{len(scores):,}" + f" of its {len(examples):,}" * (len(scores) < len(examples))
+    detail = f"the mean of {counted} is {mean:.4f}, and must be at {side} {bound:g}"
+    return Finding("threshold", system, metric, sign * mean >= sign * bound, detail, mean)
 
 
 def _not_ok(

@@ -3,12 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from math import nan
 
 import numpy as np
 
-from ctxrewrite.analysis.scores import ScoredRow, by_system, direction
-from ctxrewrite.defaults import RESAMPLES
-from ctxrewrite.stats.means import mean_intervals, paired_p_values
+from ctxrewrite.analysis.columns import ScoreColumn
+from ctxrewrite.analysis.pairing import Pairing
+from ctxrewrite.analysis.scores import ScoredRow, by_example
+from ctxrewrite.defaults import RESAMPLES, SIGNIFICANCE
+from ctxrewrite.stats.bootstrap import interval
+from ctxrewrite.stats.means import Correction, corrected, least_p, paired_test, resampled_means
+from ctxrewrite.stats.ranks import Numbers
+
+_ROUNDING = 1e-12  # Averaging repeats must not make equal scores differ.
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,65 +28,101 @@ class Estimate:
     count: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Difference:
     """One system's score minus another's."""
 
     estimate: Estimate
     p: float
+    is_exact: bool
+    corrected_p: float = nan
+    """Set by `correct`, as is the next."""
+    is_testable: bool = True
+    """False if so few examples could not have been significant, whatever their scores."""
+
+    @property
+    def is_significant(self) -> bool:
+        return self.corrected_p < SIGNIFICANCE
 
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    metric: str
+    pairing: Pairing
     means: dict[str, Estimate]
     """A system with no score at all is absent."""
     differences: dict[tuple[str, str], Difference]
-    """Empty if the systems share no example, and then each mean is of its own."""
+    """Empty if the systems share no example."""
 
     @property
-    def is_paired(self) -> bool:
-        return bool(self.differences) or len(self.means) < 2
+    def column(self) -> ScoreColumn:
+        return self.pairing.column
 
-    @property
-    def count(self) -> int:
-        """The fewest examples that a mean is of."""
-        return min(each.count for each in self.means.values())
+    def between(self, one: str, other: str) -> Difference | None:
+        """The test of two systems, whichever was subtracted from which."""
+        return self.differences.get((one, other)) or self.differences.get((other, one))
 
-    @property
-    def best(self) -> list[str]:
-        turned = {name: direction(self.metric) * each.mean for name, each in self.means.items()}
-        return [name for name, mean in turned.items() if mean == max(turned.values())]
+    def lead(self, one: str, other: str) -> float:
+        """Above 0 if `one` is the better."""
+        return self.column.direction * (self.means[one].mean - self.means[other].mean)
 
-    def p_between(self, one: str, other: str) -> float | None:
-        found = self.differences.get((one, other)) or self.differences.get((other, one))
-        return found.p if found else None
+    def beats(self, one: str, other: str) -> bool:
+        test = self.between(one, other)
+        return bool(test and test.is_significant and self.lead(one, other) > 0)
+
+    def beats_all(self, system: str) -> bool:
+        others = [other for other in self.means if other != system]
+        return bool(others) and all(self.beats(system, other) for other in others)
 
 
 def compare(
-    rows: Sequence[ScoredRow], metric: str, resamples: int = RESAMPLES, seed: int = 0
+    rows: Sequence[ScoredRow],
+    column: ScoreColumn,
+    *,
+    baseline: str | None = None,
+    resamples: int = RESAMPLES,
+    seed: int = 0,
 ) -> Comparison:
-    scores = by_system(rows, metric)
-    systems = [name for name in dict.fromkeys(row.system for row in rows) if name in scores]
-    shared = sorted(set.intersection(*map(set, scores.values()))) if scores else []
-    if not shared:
-        apart = {name: [[scores[name][each]] for each in sorted(scores[name])] for name in systems}
-        means = {name: _estimates(np.array(apart[name]), resamples, seed)[0] for name in systems}
-        return Comparison(metric, means, {})
-    values = np.array([[scores[name][example] for name in systems] for example in shared])
-    pairs = np.array(list(combinations(range(len(systems)), 2)), int).reshape(-1, 2)
-    gaps = values[:, pairs[:, 0]] - values[:, pairs[:, 1]]
-    estimates = _estimates(np.hstack([values, gaps]), resamples, seed)
-    tests = zip(
-        pairs, estimates[len(systems) :], paired_p_values(gaps, resamples, seed), strict=True
-    )
-    return Comparison(
-        metric,
-        dict(zip(systems, estimates, strict=False)),
-        {(systems[a], systems[b]): Difference(gap, float(p)) for (a, b), gap, p in tests},
-    )
+    """Test each system against the `baseline`, or with none, every two against each other."""
+    scoring = {row.system for row in rows if column.name in row.scores}
+    systems = [name for name in dict.fromkeys(row.system for row in rows) if name in scoring]
+    pairing = Pairing(column, systems)
+    examples = [scores for _, scores in sorted(by_example(rows, column.name).items())]
+    shared = list(filter(pairing.add, examples))
+    values = {
+        name: np.array([each[name] for each in shared or examples if name in each])
+        for name in systems
+    }
+    if shared:
+        lines = resampled_means(np.array(list(values.values())), resamples, seed)
+        draws = dict(zip(systems, lines, strict=True))
+    else:
+        draws = {
+            name: resampled_means(own[None], resamples, seed)[0] for name, own in values.items()
+        }
+    means = {n: _estimate(mean, draws[n], pairing.count(n)) for n, mean in pairing.means.items()}
+
+    def difference(one: str, other: str) -> Difference:
+        is_same = np.isclose(values[one], values[other], rtol=_ROUNDING, atol=0)
+        gaps = np.where(is_same, 0, values[one] - values[other])
+        estimate = _estimate(float(gaps.mean()), draws[one] - draws[other], len(gaps))
+        return Difference(estimate, *paired_test(gaps))
+
+    if baseline is None:
+        pairs = list(combinations(systems, 2))
+    else:
+        pairs = [(name, baseline) for name in systems if name != baseline and baseline in systems]
+    return Comparison(pairing, means, {pair: difference(*pair) for pair in pairs if shared})
 
 
-def _estimates(values: np.ndarray, resamples: int, seed: int) -> list[Estimate]:
-    figures = np.vstack([values.mean(0), mean_intervals(values, resamples, seed)]).T.tolist()
-    return [Estimate(mean, low, high, len(values)) for mean, low, high in figures]
+def correct(comparisons: Sequence[Comparison], correction: Correction) -> None:
+    """Treat all of their tests as one family, in which some would look significant by chance."""
+    tests = [test for each in comparisons for test in each.differences.values()]
+    found = corrected([test.p for test in tests], correction)
+    at_best = corrected([least_p(test.estimate.count) for test in tests], correction)
+    for test, p, least in zip(tests, found, at_best, strict=True):
+        test.corrected_p, test.is_testable = p, least < SIGNIFICANCE
+
+
+def _estimate(mean: float, draws: Numbers, count: int) -> Estimate:
+    low, high = (nan if end is None else end for end in interval(draws))
+    return Estimate(mean, low, high, count)

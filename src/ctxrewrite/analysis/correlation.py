@@ -1,18 +1,24 @@
 """How well each metric agrees with people's ratings."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
-from scipy.stats import kendalltau, spearmanr
 
-from ctxrewrite.analysis.ratings import RatedGroup, metric_columns, rated_groups
-from ctxrewrite.analysis.scores import direction
+from ctxrewrite.analysis.columns import ScoreColumn, ScoreTable
+from ctxrewrite.analysis.ratings import RatedGroup, rated_groups
 from ctxrewrite.defaults import RESAMPLES
 from ctxrewrite.errors import require_at_least
+from ctxrewrite.metrics.selection import MetricSpecs
 from ctxrewrite.records import Row
+from ctxrewrite.stats.association import correlation_p_values
 from ctxrewrite.stats.bootstrap import Bootstrap, Indices, interval, p_value_against_zero
+from ctxrewrite.stats.means import least_p
 from ctxrewrite.stats.ranks import FEWEST_ROWS, Numbers, kendall, spearman, why_no_correlation
-from ctxrewrite.tables import Rows, as_table
+from ctxrewrite.tables import Rows
+from ctxrewrite.tables.frames import Records
+
+log = logging.getLogger(__name__)
 
 _FIGURES = ("", "_low", "_high", "_p")
 
@@ -21,67 +27,82 @@ def correlate(
     rows: Rows,
     *,
     human: str,
-    metrics: str | Sequence[str] = (),
+    metrics: MetricSpecs = (),
+    lower_is_better: str | Sequence[str] = (),
     by: str | Sequence[str] = (),
     versus: str | None = None,
     resample_by: str = "id",
     resamples: int = RESAMPLES,
     seed: int = 0,
-) -> list[Row]:
-    """A row for each metric (and group), with its correlations with the column `human`.
+) -> Records:
+    """A row for each metric (and group), with its correlations with people's ratings.
 
-    Each metric is also tested against `versus`: by default the best of the others. Intervals
-    and that test resample the examples that the column `resample_by` names.
+    Args:
+        rows: Scored and rated rows.
+        human: The column of ratings, in which higher is better.
+        metrics: Columns, sets or your own metrics; by default every known metric that is there.
+        lower_is_better: Columns from other tools in which lower is better.
+        by: Columns to group the rows by.
+        versus: The metric to test each against; by default the best of the others.
+        resample_by: The column that names the examples which intervals and that test resample.
+        resamples: How often to resample them, starting from `seed`.
+
+    Raises:
+        InputError: A column is not there, or no row has a rating.
     """
     require_at_least(0, resamples=resamples, seed=seed)
-    table = as_table(rows).rereadable()
+    source = ScoreTable(rows, lower_is_better)
+    table = source.table
     human, groupings = table.column_named(human, "--human"), table.columns_named(by, "--by")
-    rivals = table.columns_named(versus or (), "--versus")
     if resample_by != "id":
         resample_by = table.column_named(resample_by, "--resample-by")
-    names = table.columns_named(metrics, "--metrics") or metric_columns(
-        table, [human, resample_by, *groupings]
-    )
-    groups = rated_groups(table, human, list(dict.fromkeys(names + rivals)), groupings, resample_by)
+    chosen = {c.header: c for c in source.required(metrics, [human, resample_by, *groupings])}
+    rivals = [
+        chosen.setdefault(header, source.column(header))
+        for header in table.columns_named(versus or (), "--versus")
+    ]
+    groups = rated_groups(table, human, list(chosen.values()), groupings, resample_by)
+    for note in source.notes:
+        log.warning("%s", note)
     bootstrap = Bootstrap(resamples, seed)
-    return [row for group in groups for row in _rows_of(group, human, rivals, bootstrap)]
+    return Records(row for group in groups for row in _rows_of(group, human, rivals, bootstrap))
 
 
 def _rows_of(
-    group: RatedGroup, human: str, rivals: Sequence[str], bootstrap: Bootstrap
+    group: RatedGroup, human: str, rivals: Sequence[ScoreColumn], bootstrap: Bootstrap
 ) -> Iterator[Row]:
-    rows = {name: _agreement(group, name, bootstrap) for name in group.scores}
-    defined = [name for name, row in rows.items() if row["spearman"] is not None]
-    best_first = sorted(defined, key=lambda name: -direction(name) * rows[name]["spearman"])
-    for name, row in rows.items():
-        rival = next((other for other in rivals or best_first if other != name), None)
-        test = _paired_test(group, name, rival, bootstrap)
-        about = {"metric": name, "human": human, "lower_is_better": direction(name) < 0}
-        yield group.key | about | row | {"versus": rival} | test
+    rows = {column: _agreement(group, column, bootstrap) for column in group.scores}
+    defined = [column for column, row in rows.items() if row["spearman"] is not None]
+    best_first = sorted(defined, key=lambda column: -column.direction * rows[column]["spearman"])
+    for column, row in rows.items():
+        rival = next((other for other in rivals or best_first if other != column), None)
+        test = _paired_test(group, column, rival, bootstrap)
+        about = {"metric": column.name, "human": human, "lower_is_better": column.lower_is_better}
+        yield group.key | about | row | {"versus": rival and rival.name} | test
 
 
-def _agreement(group: RatedGroup, name: str, bootstrap: Bootstrap) -> Row:
-    examples, (ratings, scores) = _complete_rows(group, group.scores[name])
+def _agreement(group: RatedGroup, column: ScoreColumn, bootstrap: Bootstrap) -> Row:
+    examples, (ratings, scores) = _complete_rows(group, group.scores[column])
     row: Row = {"n": len(ratings), "missing": len(group.ratings) - len(ratings)}
-    flags = [problem] if (problem := why_no_correlation(scores, ratings)) else []
+    if problem := why_no_correlation(scores, ratings):
+        return row | _named("spearman", None) | _named("kendall", None) | {"flags": [problem]}
 
     def figures(measure: Callable[[Numbers, Numbers], float], p: float) -> tuple[object, ...]:
         draws = bootstrap.draws(lambda at: measure(scores[at], ratings[at]), examples)
-        return measure(scores, ratings), *interval(draws), float(p)
+        return measure(scores, ratings), *interval(draws), p
 
-    for prefix, measure, test in (
-        ("spearman", spearman, spearmanr),
-        ("kendall", kendall, kendalltau),
-    ):
-        row |= _named(prefix, None if flags else figures(measure, test(scores, ratings).pvalue))
-    return row | {"flags": flags}
+    of_rho, of_tau = correlation_p_values(scores, ratings)
+    row |= _named("spearman", figures(spearman, of_rho))
+    return row | _named("kendall", figures(kendall, of_tau)) | {"flags": []}
 
 
-def _paired_test(group: RatedGroup, name: str, rival: str | None, bootstrap: Bootstrap) -> Row:
-    """By how much Spearman `name` beats its rival, each turned so that higher is better."""
+def _paired_test(
+    group: RatedGroup, column: ScoreColumn, rival: ScoreColumn | None, bootstrap: Bootstrap
+) -> Row:
+    """By how much Spearman a metric beats its rival, each turned so that higher is better."""
     if rival is None:
         return _named("lead", None)
-    turned = (direction(each) * group.scores[each] for each in (name, rival))
+    turned = (each.direction * group.scores[each] for each in (column, rival))
     examples, (ratings, ours, theirs) = _complete_rows(group, *turned)
 
     def lead(at: Indices) -> float:
@@ -91,7 +112,8 @@ def _paired_test(group: RatedGroup, name: str, rival: str | None, bootstrap: Boo
     if len(ratings) < FEWEST_ROWS or np.isnan(observed):
         return _named("lead", None)
     draws = bootstrap.draws(lead, examples)
-    return _named("lead", (observed, *interval(draws), p_value_against_zero(draws)))
+    p = p_value_against_zero(draws)
+    return _named("lead", (observed, *interval(draws), p and max(p, least_p(len(set(examples))))))
 
 
 def _complete_rows(group: RatedGroup, *scores: Numbers) -> tuple[Indices, Numbers]:

@@ -8,21 +8,19 @@ from math import isclose
 from statistics import fmean
 
 import numpy as np
-from scipy.stats import kendalltau, spearmanr
 
-from ctxrewrite.analysis.scores import (
-    ScoredRow,
-    by_system,
-    chosen_metrics,
-    preference,
-    scored_rows,
-)
+from ctxrewrite.analysis.columns import ScoreColumn, ScoreTable
+from ctxrewrite.analysis.groups import NO_GROUP, groups_in
+from ctxrewrite.analysis.scores import ScoredRow, by_example, read_scores
 from ctxrewrite.analysis.votes import ALL_TASKS, Ballot, ballots
 from ctxrewrite.errors import InputError
 from ctxrewrite.metrics.registry import FAMILIES
+from ctxrewrite.metrics.selection import MetricSpecs
 from ctxrewrite.records import Row
-from ctxrewrite.stats.ranks import why_no_correlation
-from ctxrewrite.tables import Rows, Table, as_table
+from ctxrewrite.stats.association import correlation_p_values
+from ctxrewrite.stats.ranks import kendall, spearman, why_no_correlation
+from ctxrewrite.tables import Rows, Table
+from ctxrewrite.tables.frames import Records
 from ctxrewrite.tables.judgments import Judgments, read_judgments
 
 log = logging.getLogger(__name__)
@@ -37,28 +35,56 @@ class _Judge:
     """A metric, a family of them, or CtxSimFit at one alpha."""
 
     about: Row
-    scores: Mapping[str, Mapping[str, Mapping[str, float]]]
-    """By metric, system and id."""
+    scores: Mapping[ScoreColumn, Mapping[str, Mapping[str, float]]]
+    """By metric, example and system."""
 
     def leaning(self, example: str, a: str, b: str) -> float | None:
-        """The mean preference of the members that have scored both systems."""
+        """The mean preference, from 1 for a to -1 for b, of the members that have scored both."""
         votes = [
-            preference(metric, of[a][example], of[b][example])
-            for metric, of in self.scores.items()
-            if example in of.get(a, {}) and example in of.get(b, {})
+            column.direction * np.sign(of[example][a] - of[example][b])
+            for column, of in self.scores.items()
+            if {a, b} <= of.get(example, {}).keys()
         ]
         return fmean(votes) if votes else None
 
 
 def correlate_judgments(
-    rows: Rows, judgments: Rows | Judgments, *, metrics: str | Sequence[str] = ()
-) -> list[Row]:
-    """A row for each dimension, task and metric, then each family and each alpha of CtxSimFit."""
-    table = as_table(rows).rereadable()
-    names = chosen_metrics(table, metrics)
-    scored = list(
-        _with_equal_rewrites_tied(table, scored_rows(table, [*names, "bertscore", "nsp"]))
-    )
+    rows: Rows,
+    judgments: Rows | Judgments,
+    *,
+    metrics: MetricSpecs = (),
+    lower_is_better: str | Sequence[str] = (),
+) -> Records:
+    """A row for each dimension, task and metric, then each family and each alpha of CtxSimFit.
+
+    Args:
+        rows: The scores of the rewrites that were judged.
+        judgments: Raters' choices, as `Study.judgments` gives them.
+        metrics: Columns, sets or your own metrics; by default every known metric that is there.
+        lower_is_better: Columns from other tools in which lower is better.
+
+    Raises:
+        InputError: A column is not there, or no judgment is of scored rows.
+    """
+    source = ScoreTable(rows, lower_is_better)
+    columns = source.required(metrics)
+    scores = read_scores(source, with_parts_to_sweep(source, columns))
+    for note in scores.notes:
+        log.warning("%s", note)
+    return judged_correlations(source.table, columns, scores.rows, judgments)
+
+
+def with_parts_to_sweep(source: ScoreTable, columns: Sequence[ScoreColumn]) -> list[ScoreColumn]:
+    return [*columns, *(source.column(n) for n in ("bertscore", "nsp") if source.has(n))]
+
+
+def judged_correlations(
+    table: Table,
+    columns: Sequence[ScoreColumn],
+    rows: Sequence[ScoredRow],
+    judgments: Rows | Judgments,
+) -> Records:
+    scored = list(_with_equal_rewrites_tied(table, rows))
     judged = read_judgments(judgments).rows
     known = {(row.system, row.id) for row in scored}
     matched = [j for j in judged if {(j.system_a, j.id), (j.system_b, j.id)} <= known]
@@ -72,13 +98,12 @@ def correlate_judgments(
         log.warning(
             "%d judgments have no scores, and count as missing.", len(judged) - len(matched)
         )
-    tasks = {row.id: row.groups.get("task") for row in scored}
+    of_rows = zip(scored, groups_in(table, "task"), strict=True)
+    tasks = {row.id: task for row, task in of_rows if task != NO_GROUP}
     judged = [replace(each, task=each.task or tasks.get(each.id)) for each in judged]
-    judges = list(
-        _judges(scored, names, sweeps="ctxsimfit" in names or {"bertscore", "nsp"} <= {*names})
-    )
+    judges = list(_judges(scored, columns))
     found = [_row(ballot, judge) for ballot in ballots(judged) for judge in judges]
-    return [*found, *_means_over_tasks(found)]
+    return Records([*found, *_means_over_tasks(found)])
 
 
 def _with_equal_rewrites_tied(table: Table, scored: Sequence[ScoredRow]) -> Iterator[ScoredRow]:
@@ -93,14 +118,17 @@ def _with_equal_rewrites_tied(table: Table, scored: Sequence[ScoredRow]) -> Iter
         yield replace(each, scores=scores)
 
 
-def _judges(rows: Sequence[ScoredRow], names: Sequence[str], sweeps: bool) -> Iterator[_Judge]:
-    scores = {name: by_system(rows, name) for name in names}
-    for name in names:
-        yield _Judge({"metric": name, "members": None, "alpha": None}, {name: scores[name]})
+def _judges(rows: Sequence[ScoredRow], columns: Sequence[ScoreColumn]) -> Iterator[_Judge]:
+    scores = {column: by_example(rows, column.name) for column in columns}
+    for column, own in scores.items():
+        yield _Judge({"metric": column.name, "members": None, "alpha": None}, {column: own})
+    usable = {column.name: column for column in columns if any(scores[column].values())}
     for family, possible in FAMILIES.items():
-        if members := {name: scores[name] for name in possible if scores.get(name)}:
-            yield _Judge({"metric": family, "members": "+".join(members), "alpha": None}, members)
+        if members := [name for name in possible if name in usable]:
+            about = {"metric": family, "members": "+".join(members), "alpha": None}
+            yield _Judge(about, {usable[name]: scores[usable[name]] for name in members})
     both = [row for row in rows if {"bertscore", "nsp"} <= row.scores.keys()]
+    sweeps = "ctxsimfit" in usable or {"bertscore", "nsp"} <= usable.keys()
     for alpha in ALPHAS if both and sweeps else ():
         name = f"ctxsimfit@{alpha:g}"
         mixed = [
@@ -110,9 +138,8 @@ def _judges(rows: Sequence[ScoredRow], names: Sequence[str], sweeps: bool) -> It
             )
             for row in both
         ]
-        yield _Judge(
-            {"metric": name, "members": None, "alpha": alpha}, {name: by_system(mixed, name)}
-        )
+        about = {"metric": name, "members": None, "alpha": alpha}
+        yield _Judge(about, {ScoreColumn(name, name): by_example(mixed, name)})
 
 
 def _row(ballot: Ballot, judge: _Judge) -> Row:
@@ -122,9 +149,10 @@ def _row(ballot: Ballot, judge: _Judge) -> Row:
     decided = people != 0
     row = ballot.key | judge.about | {"n": len(people), "missing": len(verdicts) - len(people)}
     problem = why_no_correlation(metric, people)
-    for name, test in (("spearman", spearmanr), ("kendall", kendalltau)):
-        figures = (None, None) if problem else map(float, test(metric, people))
-        row |= dict(zip((name, f"{name}_p"), figures, strict=True))
+    row |= dict.fromkeys(("spearman", "spearman_p", "kendall", "kendall_p"))
+    if not problem:
+        row |= {"spearman": spearman(metric, people), "kendall": kendall(metric, people)}
+        row["spearman_p"], row["kendall_p"] = correlation_p_values(metric, people)
     credit = (1 + np.sign(metric[decided]) * people[decided]) / 2  # A metric's tie earns half.
     accuracy = float(credit.mean()) if decided.any() else None
     row["decided"] = int(decided.sum())

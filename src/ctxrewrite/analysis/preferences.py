@@ -12,20 +12,21 @@ from ctxrewrite.analysis.votes import Ballot, ballots
 from ctxrewrite.records import Row
 from ctxrewrite.stats.agreement import fleiss_kappa, krippendorff_alpha, raw_agreement
 from ctxrewrite.tables import Rows
+from ctxrewrite.tables.frames import Records
 from ctxrewrite.tables.judgments import Choice, Judgment, Judgments, read_judgments
 
 _OUTCOMES = {"win": Choice.A, "tie": Choice.TIE, "loss": Choice.B}
 
 
-def analyze_judgments(judgments: Rows | Judgments) -> list[Row]:
+def analyze_judgments(judgments: Rows | Judgments) -> Records:
     """A row for each dimension and task. A `win` is a pair whose majority chose `system_a`."""
-    return [
+    return Records(
         ballot.key | _shares(ballot) | _agreement(ballot)
         for ballot in ballots(read_judgments(judgments).rows)
-    ]
+    )
 
 
-def analyze_raters(judgments: Rows | Judgments) -> list[Row]:
+def analyze_raters(judgments: Rows | Judgments) -> Records:
     """A row for each rater: agreement with the others, speed, and bias towards the first shown."""
     answered = [each for each in read_judgments(judgments).rows if each.choice]
     of_item: defaultdict[object, list[Judgment]] = defaultdict(list)
@@ -52,7 +53,7 @@ def analyze_raters(judgments: Rows | Judgments) -> list[Row]:
             **_side_bias(own),
         }
 
-    return [row(rater, own) for rater, own in of_rater.items()]
+    return Records(row(rater, own) for rater, own in of_rater.items())
 
 
 def _shares(ballot: Ballot) -> Row:

@@ -7,16 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ctxrewrite.analysis.columns import ScoreColumn, problem_in
 from ctxrewrite.errors import InputError
-from ctxrewrite.metrics.registry import METRICS
-from ctxrewrite.records import MEANS_MISSING, PlacedRow, Row, example_named_by, number_in
+from ctxrewrite.records import Row, example_named_by, number_in
 from ctxrewrite.stats.bootstrap import Indices
 from ctxrewrite.stats.ranks import Numbers
 from ctxrewrite.tables import Table
+from ctxrewrite.tables.identity import Examples, subject_of
 
 log = logging.getLogger(__name__)
-
-_NOT_A_NUMBER = "use digits and a decimal point, or leave the cell empty"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,39 +25,32 @@ class RatedGroup:
     key: Row
     examples: Indices
     ratings: Numbers
-    scores: dict[str, Numbers]
-
-
-def metric_columns(table: Table, ignored: Sequence[str]) -> list[str]:
-    """Our metrics or, in a file that has none of them, every column of numbers."""
-    candidates = [name for name in table.columns if name not in ignored]
-    if known := [name for name in candidates if name in METRICS]:
-        return known
-    textual = {name for row in table for name in candidates if _is_text(row.get(name))}
-    if numeric := [name for name in candidates if name not in textual]:
-        return numeric
-    raise InputError(f"{table.name} has no column of scores; run `ctxrewrite score` on it first")
+    scores: dict[ScoreColumn, Numbers]
 
 
 def rated_groups(
-    table: Table, human: str, metrics: Sequence[str], by: Sequence[str], example_column: str
+    table: Table,
+    human: str,
+    columns: Sequence[ScoreColumn],
+    by: Sequence[str],
+    example_column: str,
 ) -> list[RatedGroup]:
+    headers = [human, *(column.header for column in columns)]
     lines: defaultdict[tuple[str | None, ...], list[list[float | None]]] = defaultdict(list)
-    example_numbers: dict[object, int] = {}
+    example_numbers: dict[str, int] = {}
     faults = []
-    for row in table:
-        if problem := unreadable_in(row, (human, *metrics)):
+    for row, example in zip(table, _examples(table, example_column), strict=True):
+        if problem := problem_in(row, headers):
             faults.append(f"{row.place}: {problem}")
         if not row.problem:
             key = tuple(None if row.get(name) in (None, "") else str(row[name]) for name in by)
-            named_by = example_named_by(row, example_column) or object()  # Or one of its own.
-            example = example_numbers.setdefault(named_by, len(example_numbers))
-            lines[key].append([example, *(number_in(row.get(name)) for name in (human, *metrics))])
+            number = example_numbers.setdefault(example, len(example_numbers))
+            lines[key].append([number, *(number_in(row.get(name)) for name in headers)])
 
     groups = []
     for key, cells in lines.items():
         examples, ratings, *scores = np.array(cells, float).T
-        named = dict(zip(metrics, scores, strict=True))
+        named = dict(zip(columns, scores, strict=True))
         groups.append(
             RatedGroup(dict(zip(by, key, strict=True)), examples.astype(np.intp), ratings, named)
         )
@@ -73,11 +65,11 @@ def rated_groups(
     return groups
 
 
-def unreadable_in(row: PlacedRow, columns: Sequence[str]) -> str | None:
-    textual = (name for name in columns if _is_text(row.get(name)))
-    return row.problem or next((f"{n!r} is not a number; {_NOT_A_NUMBER}" for n in textual), None)
-
-
-def _is_text(cell: object) -> bool:
-    is_missing = cell is None or str(cell).strip().lower() in MEANS_MISSING
-    return not is_missing and number_in(cell) is None
+def _examples(table: Table, column: str) -> list[str]:
+    if column != "id":
+        return [example_named_by(row, column) or row.place for row in table]
+    examples = Examples()
+    keys = examples.keys(list(map(subject_of, table)))
+    for note in examples.notes:
+        log.warning("%s", note)
+    return keys

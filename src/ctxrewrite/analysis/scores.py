@@ -1,104 +1,98 @@
 """Scored rows, held so that systems can be compared example by example."""
 
-import logging
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass
 from statistics import fmean
+from typing import NamedTuple
 
-from ctxrewrite.analysis.ratings import metric_columns, unreadable_in
-from ctxrewrite.metrics.options import ScoreOptions
-from ctxrewrite.metrics.registry import METRICS
-from ctxrewrite.records import (
-    UNNAMED_SYSTEM,
-    PlacedRow,
-    digest,
-    example_named_by,
-    is_ok,
-    number_in,
-    subject_of,
-    system_of,
-)
-from ctxrewrite.tables import Table
-from ctxrewrite.tables.columns import COLUMNS
-
-log = logging.getLogger(__name__)
-
-GROUPINGS = ("task", "corpus", "model", "kind")
-
-
-@cache
-def direction(metric: str) -> int:
-    """1 if higher is better, and -1 if lower is."""
-    return -1 if metric in METRICS and METRICS[metric](ScoreOptions()).lower_is_better else 1
-
-
-def preference(metric: str, of_a: float, of_b: float) -> int:
-    """1 if the metric prefers a, -1 if it prefers b, and 0 for equal scores."""
-    return direction(metric) * ((of_a > of_b) - (of_a < of_b))
+from ctxrewrite.analysis.columns import ScoreColumn, ScoreTable, problem_in
+from ctxrewrite.records import PlacedRow, is_ok, number_in
+from ctxrewrite.tables.identity import Examples, Subject, Systems, subject_of
 
 
 @dataclass(frozen=True, slots=True)
 class ScoredRow:
     id: str
+    """The key of its example."""
     system: str
     ok: bool
-    groups: dict[str, str]
     scores: dict[str, float]
     """Only those that it has."""
 
 
-def chosen_metrics(table: Table, names: str | Sequence[str]) -> list[str]:
-    return table.columns_named(names, "--metrics") or metric_columns(table, COLUMNS)
+class Entry(NamedTuple):
+    """A row as it is read, before the other rows have settled its example and system."""
+
+    subject: Subject
+    system: str
+    ok: bool
+    scores: dict[str, float]
 
 
-def scored_rows(table: Table, metrics: Sequence[str]) -> list[ScoredRow]:
-    """An id that a system uses for different examples, as in two corpora, is made distinct."""
-    rows, subjects, faults = [], [], []
-    first_subjects: dict[tuple[str, str], str] = {}
-    ambiguous = set()
-    for row in table:
-        if problem := unreadable_in(row, metrics):
-            faults.append(f"{row.place}: {problem}")
-        rows.append(scored := _scored_row(row, metrics))
-        subjects.append(subject := digest(*subject_of(row)).hex()[:6])
-        if first_subjects.setdefault((scored.system, scored.id), subject) != subject:
-            ambiguous.add(scored.id)
-    if faults:
-        log.warning(
-            "%d rows have cells that count as unscored, the first at %s.", len(faults), faults[0]
-        )
-    if ambiguous:
-        log.warning("%d ids each stand for several examples, which are kept apart.", len(ambiguous))
-    _warn_of_mixed_models(rows)
-    systems = {row.system for row in rows if row.system}
-    unnamed = systems.pop() if len(systems) == 1 else UNNAMED_SYSTEM
-    return [
-        replace(
-            row,
-            system=row.system or unnamed,
-            id=f"{row.id}:{subject}" if row.id in ambiguous else row.id,
-        )
-        for row, subject in zip(rows, subjects, strict=True)
-    ]
+@dataclass(frozen=True, slots=True)
+class Scores:
+    rows: list[ScoredRow]
+    """In the table's order."""
+    notes: list[str]
 
 
-def _warn_of_mixed_models(rows: Sequence[ScoredRow]) -> None:
-    for system, own in grouped_by_system(rows).items():
-        if len(models := {row.groups.get("model") for row in own} - {None}) > 1:
-            log.warning("%s mixes %d models; give each its own 'system'.", system, len(models))
+class ScoreReader:
+    """Reads in two steps, so that entries can wait on disk in between."""
+
+    def __init__(self, columns: Sequence[ScoreColumn]) -> None:
+        self._columns = columns
+        self._headers = [column.header for column in columns]
+        self._examples, self.systems = Examples(), Systems()
+        self.choosers: set[str] = set()
+        self._first_fault = ""
+        self._faults = self._repeats = 0
+
+    def read(self, row: PlacedRow) -> Entry:
+        if problem := problem_in(row, self._headers):
+            self._faults += 1
+            self._first_fault = self._first_fault or f"{row.place}: {problem}"
+        if row.get("chosen_by"):
+            self.choosers.add(str(row["chosen_by"]))
+        numbers = {each.name: number_in(row.get(each.header)) for each in self._columns}
+        scores = {} if row.problem else {name: n for name, n in numbers.items() if n is not None}
+        return Entry(subject_of(row), self.systems.add(row), is_ok(row) and not row.problem, scores)
+
+    def settle(self, entries: Sequence[Entry], beside: Sequence[Subject] = ()) -> list[ScoredRow]:
+        """Entries with one id must come in one call. `beside` are those of a table to pair with."""
+        keys = self._examples.keys([*(entry.subject for entry in entries), *beside])
+        rows = [
+            ScoredRow(key, self.systems.named(entry.system), entry.ok, entry.scores)
+            for entry, key in zip(entries, keys, strict=False)
+        ]
+        times = Counter((row.id, row.system) for row in rows if row.scores)
+        self._repeats += times.total() - len(times)
+        return rows
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [*self._examples.notes, *self.systems.notes]
+        if self._repeats:
+            notes.append(
+                f"Rows that repeat a system's example are averaged ({self._repeats:,} repeats)."
+            )
+        if self._faults:
+            notes.append(
+                f"Cells that cannot be read count as unscored, in {self._faults:,} of the rows, "
+                f"the first at {self._first_fault}."
+            )
+        return notes + [
+            f"Some rewrites were chosen by {chooser}, so it and its parts flatter those systems."
+            for chooser in sorted(self.choosers)
+        ]
 
 
-def _scored_row(row: PlacedRow, metrics: Sequence[str]) -> ScoredRow:
-    numbers = {name: None if row.problem else number_in(row.get(name)) for name in metrics}
-    return ScoredRow(
-        id=example_named_by(row) or row.place,
-        system=system_of(row),
-        ok=is_ok(row) and not row.problem,
-        groups={name: str(row[name]) for name in GROUPINGS if row.get(name)},
-        scores={name: number for name, number in numbers.items() if number is not None},
-    )
+def read_scores(
+    source: ScoreTable, columns: Sequence[ScoreColumn], beside: Iterable[PlacedRow] = ()
+) -> Scores:
+    reader = ScoreReader(columns)
+    rows = reader.settle(list(map(reader.read, source.table)), list(map(subject_of, beside)))
+    return Scores(rows, [*source.notes, *reader.notes])
 
 
 def grouped_by_system(rows: Iterable[ScoredRow]) -> dict[str, list[ScoredRow]]:
@@ -108,15 +102,14 @@ def grouped_by_system(rows: Iterable[ScoredRow]) -> dict[str, list[ScoredRow]]:
     return found
 
 
-def by_system(rows: Iterable[ScoredRow], metric: str) -> dict[str, dict[str, float]]:
-    """Each system's score for each id. Rows that repeat an id are averaged."""
-    found: defaultdict[str, defaultdict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+def by_example(rows: Iterable[ScoredRow], metric: str) -> dict[str, dict[str, float]]:
+    """Every example's score from each system that has one. Repeats are averaged."""
+    found: dict[str, dict[str, list[float]]] = {}
     for row in rows:
+        of_example = found.setdefault(row.id, {})
         if metric in row.scores:
-            found[row.system][row.id].append(row.scores[metric])
+            of_example.setdefault(row.system, []).append(row.scores[metric])
     return {
-        system: {
-            example: fmean(values) if values[1:] else values[0] for example, values in ids.items()
-        }
-        for system, ids in found.items()
+        example: {system: fmean(scores) for system, scores in systems.items()}
+        for example, systems in found.items()
     }

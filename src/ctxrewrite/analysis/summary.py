@@ -2,35 +2,29 @@
 
 import json
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from itertools import groupby
 
 import numpy as np
 
+from ctxrewrite.analysis.columns import ScoreColumn, ScoreTable
+from ctxrewrite.analysis.pairing import Pairing, left_out
+from ctxrewrite.analysis.scores import Entry, ScoredRow, ScoreReader, by_example
 from ctxrewrite.errors import RowError
 from ctxrewrite.metrics.metric import Pooled
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.metrics.registry import METRICS
-from ctxrewrite.records import (
-    UNNAMED_SYSTEM,
-    Example,
-    Row,
-    example_named_by,
-    is_ok,
-    number_in,
-    subject_of,
-    system_of,
-)
-from ctxrewrite.tables import Rows, as_table
+from ctxrewrite.metrics.selection import MetricSpecs
+from ctxrewrite.records import Example, PlacedRow, Row
+from ctxrewrite.tables import Rows
+from ctxrewrite.tables.frames import Records
+from ctxrewrite.tables.identity import Subject
 from ctxrewrite.tables.scratch import temporary_database
 
-_MEANS = """
-SELECT system, avg(score), count(*)
-FROM (SELECT system, avg({score}) AS score {rows} GROUP BY system, coalesce(id, rowid), subject)
-GROUP BY system
-"""
+_Tallies = dict[str, Sequence[float]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,101 +42,131 @@ class SystemSummary:
 class Summary:
     systems: list[SystemSummary]
     unpaired: list[str]
-    """Metrics for which no id has a score in every system, so that each mean is of its own rows."""
+    """Metrics for which no example has a score in every system, so each mean is of its own."""
     chosen_by: list[str]
     """Metrics that picked some of the rewrites, and so flatter them."""
+    best: dict[str, list[str]] = field(default_factory=dict)
+    """For each metric, the systems with the best mean; none if it is unpaired."""
+    notes: list[str] = field(default_factory=list)
+    """What was left out or averaged, and why."""
+
+    @property
+    def rows(self) -> Records:
+        """A row for each system, with a column for each mean."""
+        return Records(
+            {"system": each.system, "rows": each.rows, "share_not_ok": each.share_not_ok}
+            | each.means
+            for each in self.systems
+        )
 
 
-def summarize(rows: Rows, *, metrics: str | Sequence[str] = ()) -> Summary:
-    """Summarize scored rows by `system`; by default, for every metric column that they have.
+def summarize(
+    rows: Rows, *, metrics: MetricSpecs = (), lower_is_better: str | Sequence[str] = ()
+) -> Summary:
+    """Summarize scored rows by `system`, in constant memory.
 
-    A mean is of the ids that have a score in every system, so failing hard rows gains nothing.
-    Rows that repeat an example are averaged first.
+    A mean is of the examples that have a score in every system, so failing hard rows gains
+    nothing. Rows that repeat an example are averaged first.
+
+    Args:
+        rows: Dicts, records, a data frame or a table.
+        metrics: Columns, sets or your own metrics; by default every known metric that is there.
+        lower_is_better: Columns from other tools in which lower is better.
+
+    Raises:
+        InputError: A column that is named is not there.
     """
-    table = as_table(rows)
-    names = table.columns_named(metrics, "metrics") or [n for n in table.columns if n in METRICS]
-    pooled = {
-        name: METRICS[name](ScoreOptions()).pooled if name in METRICS else None for name in names
-    }
+    source = ScoreTable(rows, lower_is_better, streaming=True)
+    columns = source.chosen(metrics)
+    pooled = {c.name: METRICS[c.name](ScoreOptions()).pooled for c in columns if c.name in METRICS}
     with temporary_database() as database:
-        ledger = Ledger(database, pooled)
-        for row in table:
+        ledger = Ledger(database, columns, pooled)
+        for row in source.table:
             ledger.add(row)
-        return ledger.summary()
+        summary = ledger.summary()
+    summary.notes.extend(source.notes)
+    return summary
 
 
 class Ledger:
     """Scores as they go by, kept in a temporary database so that memory stays flat."""
 
-    def __init__(self, database: sqlite3.Connection, metrics: Mapping[str, Pooled | None]) -> None:
-        self._metrics = metrics
-        self._choosers: set[str] = set()
+    def __init__(
+        self,
+        database: sqlite3.Connection,
+        columns: Sequence[ScoreColumn],
+        pooled: Mapping[str, Pooled | None],
+    ) -> None:
+        self._columns = columns
+        self._pooled = {name: each for name, each in pooled.items() if each}
+        self._reader = ScoreReader(columns)
+        self._scored: dict[str, set[str]] = {}
+        """The metrics that each system has any score for."""
+        self._added = 0
         self._database = database
-        columns = "".join(f", score{n} REAL, tally{n} TEXT" for n in range(len(metrics)))
-        self._database.execute(
-            f"CREATE TABLE rows (system TEXT, id TEXT, subject INTEGER, ok INTEGER{columns})"
-        )
-        self._insert = f"INSERT INTO rows VALUES (?, ?, ?, ?{', ?, ?' * len(metrics)})"
+        database.execute("CREATE TABLE entries (id TEXT, json TEXT)")
 
     def add(self, row: Row) -> None:
-        system, example = _storable(system_of(row)), _storable(example_named_by(row))
-        cells: list[object] = [system or UNNAMED_SYSTEM, example, hash(subject_of(row)), is_ok(row)]
-        if str(row.get("chosen_by")) in self._metrics:
-            self._choosers.add(row["chosen_by"])
-        for name, pooled in self._metrics.items():
-            score = number_in(row.get(name))
-            cells += [score, _tally(pooled, row, score) if pooled and score is not None else None]
-        self._database.execute(self._insert, cells)
+        self._added += 1
+        placed = row if isinstance(row, PlacedRow) else PlacedRow(row, f"row {self._added}")
+        entry = self._reader.read(placed)
+        self._scored.setdefault(entry.system, set()).update(entry.scores)
+        stored = [json.dumps(entry.subject.id), json.dumps([*entry, self._tallies(placed, entry)])]
+        self._database.execute("INSERT INTO entries VALUES (?, ?)", stored)
 
     def summary(self) -> Summary:
-        systems = {
-            system: SystemSummary(system, rows, 1 - ok / rows, {}, {})
-            for system, rows, ok in self._database.execute(
-                "SELECT system, count(*), sum(ok) FROM rows GROUP BY system ORDER BY min(rowid)"
-            )
+        scored: dict[str, set[str]] = {}
+        for given, metrics in self._scored.items():
+            scored.setdefault(self._reader.systems.named(given), set()).update(metrics)
+        pairings = {
+            column.name: Pairing(column, [s for s in scored if column.name in scored[s]])
+            for column in self._columns
         }
-        unpaired = []
-        for n, (name, pooled) in enumerate(self._metrics.items()):
-            rows, is_paired = self._comparable_rows(f"score{n}")
-            unpaired += [] if is_paired else [name]
-            query = _MEANS.format(score=f"score{n}", rows=rows)
-            means = {system: figure for system, *figure in self._database.execute(query)}
-            figures = {name: means}
-            if pooled:
-                figures[pooled.name] = self._pooled_figures(pooled, f"tally{n}", rows)
-            for figure, by_system in figures.items():
-                for system, each in systems.items():
-                    each.means[figure], each.counts[figure] = by_system.get(system, (None, 0))
-        return Summary(list(systems.values()), unpaired, sorted(self._choosers))
+        counts, failures = Counter[str](), Counter[str]()
+        totals: dict[tuple[str, str, bool], np.ndarray] = {}
+        for rows, tallies in self._namesakes():
+            counts.update(row.system for row in rows)
+            failures.update(row.system for row in rows if not row.ok)
+            for name, pairing in pairings.items():
+                is_shared = {key: pairing.add(each) for key, each in by_example(rows, name).items()}
+                for row, of_row in zip(rows, tallies, strict=True):
+                    if name in of_row:
+                        key = name, row.system, is_shared[row.id]
+                        totals[key] = totals.get(key, 0) + np.array([1, *of_row[name]])
 
-    def _comparable_rows(self, column: str) -> tuple[str, bool]:
-        """SQL for the rows whose id every system has scored, and whether there are any such."""
-        scored = f"FROM rows WHERE {column} IS NOT NULL"
-        (systems,) = self._database.execute(f"SELECT count(DISTINCT system) {scored}").fetchone()
-        if systems < 2:
-            return scored, True
-        ids = f"SELECT id {scored} GROUP BY id HAVING count(DISTINCT system) = {systems}"
-        shared = f"{scored} AND id IN ({ids})"
-        is_paired = self._database.execute(f"SELECT 1 {shared} LIMIT 1").fetchone() is not None
-        return shared if is_paired else scored, is_paired
+        def of(system: str) -> SystemSummary:
+            found = SystemSummary(system, counts[system], failures[system] / counts[system], {}, {})
+            for name, pairing in pairings.items():
+                found.means[name] = pairing.means.get(system)
+                found.counts[name] = pairing.count(system)
+                if pooled := self._pooled.get(name):
+                    count, *sums = totals.get(
+                        (name, system, pairing.is_paired), np.zeros(1)
+                    ).tolist()
+                    found.means[pooled.name] = pooled.from_totals(sums) if count else None
+                    found.counts[pooled.name] = int(count)
+            return found
 
-    def _pooled_figures(self, pooled: Pooled, column: str, rows: str) -> dict[str, Any]:
-        totals: dict[str, np.ndarray] = {}
-        query = f"SELECT system, {column} {rows} AND {column} IS NOT NULL"
-        for system, tally in self._database.execute(query):
-            totals[system] = totals.get(system, 0) + np.array([1, *json.loads(tally)])
-        return {
-            system: [pooled.from_totals(summed[1:].tolist()), int(summed[0])]
-            for system, summed in totals.items()
-        }
+        return Summary(
+            systems=list(map(of, scored)),
+            unpaired=[name for name, pairing in pairings.items() if not pairing.is_paired],
+            chosen_by=sorted(self._reader.choosers & pairings.keys()),
+            best={name: pairing.best for name, pairing in pairings.items()},
+            notes=[*left_out(pairings.values(), list(scored)), *self._reader.notes],
+        )
 
+    def _tallies(self, row: Row, entry: Entry) -> _Tallies:
+        found = {}
+        for name in self._pooled.keys() & entry.scores.keys():
+            with suppress(RowError):
+                if tally := self._pooled[name].tally(Example.from_row(row), entry.scores[name]):
+                    found[name] = tally
+        return found
 
-def _tally(pooled: Pooled, row: Row, score: float) -> str | None:
-    with suppress(RowError):
-        if tally := pooled.tally(Example.from_row(row), score):
-            return json.dumps(tally)
-    return None
-
-
-def _storable(cell: object) -> str | None:
-    return None if cell is None else str(cell).encode(errors="backslashreplace").decode()
+    def _namesakes(self) -> Iterator[tuple[list[ScoredRow], list[_Tallies]]]:
+        """The rows of one id at a time."""
+        stored = self._database.execute("SELECT id, json FROM entries ORDER BY id, rowid")
+        for _, alike in groupby(stored, lambda cells: cells[0]):
+            loaded = [json.loads(text) for _, text in alike]
+            entries = [Entry(Subject(*subject), *rest) for subject, *rest, _ in loaded]
+            yield self._reader.settle(entries), [tallies for *_, tallies in loaded]

@@ -14,6 +14,7 @@ def check(
         str | None, Option(metavar="TABLE", help="An earlier run's scores, with the same ids.")
     ] = None,
     metrics: options.MetricColumns = None,
+    lower_is_better: options.LowerIsBetter = None,
     minimum: Annotated[
         list[str] | None, Option("--min", metavar="METRIC=N", help="The lowest mean allowed.")
     ] = None,
@@ -39,12 +40,15 @@ def check(
         scores_in(table, columns, input_format, encoding),
         scores_in(baseline, columns, None, encoding) if baseline else None,
         metrics=metrics or (),
+        lower_is_better=lower_is_better or (),
         minimum=_bounds("--min", minimum),
         maximum=_bounds("--max", maximum),
         max_not_ok=max_not_ok,
         tolerance=tolerance,
         ignore_signatures=ignore_signatures,
     )
+    for note in checked.notes:
+        echo(f"note  {note}")
     for each in sorted(checked.findings, key=lambda finding: not finding.passed):
         subject = " ".join(filter(None, [each.check, each.system, each.metric]))
         echo(f"{'pass' if each.passed else 'FAIL'}  {subject}: {each.detail}")

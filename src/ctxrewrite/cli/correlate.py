@@ -17,6 +17,7 @@ def correlate(
     judgments: options.Judgments = None,
     output: options.Output = "-",
     metrics: options.MetricColumns = None,
+    lower_is_better: options.LowerIsBetter = None,
     by: Annotated[str | None, Option(metavar="A,B", help="Columns to group rows by.")] = None,
     versus: Annotated[
         str | None, Option(metavar="METRIC", help="Test each against this; by default the best.")
@@ -46,12 +47,15 @@ def correlate(
     rows = scores_in(table, columns, input_format, encoding, [human] if human else [])
     judged = judgments_in(judgments, encoding=encoding) if judgments else None
     if judged:
-        found = ctxrewrite.correlate_judgments(rows, judged, metrics=metrics or ())
+        found = ctxrewrite.correlate_judgments(
+            rows, judged, metrics=metrics or (), lower_is_better=lower_is_better or ()
+        )
     else:
         found = ctxrewrite.correlate(
             rows,
             human=human or "",
             metrics=metrics or (),
+            lower_is_better=lower_is_better or (),
             by=by or (),
             versus=versus,
             resample_by=resample_by,

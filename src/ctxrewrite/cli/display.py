@@ -60,12 +60,10 @@ def show_summary(summary: Summary) -> None:
     header = ["system", "rows", "not ok", *summary.systems[0].means]
     lines = [header, *map(_cells, summary.systems)]
     show_grid(lines if len(lines) > len(header) else list(zip(*lines, strict=True)))
-    if summary.unpaired:
-        say(f"No id has {', '.join(summary.unpaired)} in every system: the means are not paired.")
-    elif len(summary.systems) > 1:
-        say("Each mean is of the ids that have a score in every system.")
-    for name in summary.chosen_by:
-        say(f"Some rewrites were chosen by {name}, so it and its parts flatter them.")
+    if len(summary.systems) > 1 and not summary.unpaired:
+        say("Each mean is of the examples that have a score in every system.")
+    for note in summary.notes:
+        say(note)
 
 
 def show_correlations(rows: Sequence[Row]) -> None:

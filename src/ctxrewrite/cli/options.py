@@ -17,7 +17,10 @@ Columns = Annotated[
 ]
 Scores = Annotated[str, Argument(metavar="TABLE", help="Scored rows; - is stdin.")]
 MetricColumns = Annotated[
-    str | None, Option(metavar="A,B", help="Columns of scores; by default all of ours.")
+    str | None, Option(metavar="A,B", help="Columns of scores, or sets. [every known metric]")
+]
+LowerIsBetter = Annotated[
+    str | None, Option(metavar="A,B", help="Columns from other tools in which lower is better.")
 ]
 Judgments = Annotated[
     str | None, Option(metavar="TABLE", help="Raters' choices, as `study export` writes them.")

@@ -14,7 +14,17 @@ def report(
     ] = "-",
     judgments: options.Judgments = None,
     metrics: options.MetricColumns = None,
-    title: Annotated[str, Option(help="Of the page.")] = "Rewrites compared",
+    lower_is_better: options.LowerIsBetter = None,
+    baseline: Annotated[
+        str | None, Option(metavar="SYSTEM", help="Test the others against it. [every two]")
+    ] = None,
+    by: Annotated[
+        str | None, Option(metavar="COLUMN", help="Add a block for each task, corpus or the like.")
+    ] = None,
+    correction: Annotated[
+        str, Option(metavar="NAME", help="For making many tests: holm, bh or none.")
+    ] = "holm",
+    title: Annotated[str, Option(help="Of the page or table.")] = "Rewrites compared",
     seed: options.Seed = 0,
     columns: options.Columns = None,
     input_format: options.InputFormat = None,
@@ -28,6 +38,17 @@ def report(
     check_output(output, [judgments] if judgments else [])
     rows = scores_in(table, columns, input_format, encoding)
     judged = judgments_in(judgments, encoding=encoding) if judgments else None
-    write_report(rows, output, judgments=judged, metrics=metrics or (), title=title, seed=seed)
+    write_report(
+        rows,
+        output,
+        judgments=judged,
+        metrics=metrics or (),
+        lower_is_better=lower_is_better or (),
+        baseline=baseline,
+        by=by,
+        correction=correction,
+        title=title,
+        seed=seed,
+    )
     if any(row.problem for row in rows) or (judged and judged.faults):
         raise Exit(exits.SOME_ROWS_FAILED)

@@ -15,7 +15,7 @@ def score(
         str | None, Argument(metavar="[TABLE]", help="Rows with a rewrite column; - is stdin.")
     ] = None,
     metrics: Annotated[
-        str, Option(metavar="A,B", help="Metrics and sets; `ctxrewrite metrics` lists them.")
+        str, Option(metavar="A,B", help="Those that `ctxrewrite metrics` lists, or FILE.py:NAME.")
     ] = defaults.METRICS,
     output: options.Output = "-",
     precision: options.Precision = "exact",

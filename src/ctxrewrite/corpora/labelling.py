@@ -10,7 +10,7 @@ from ctxrewrite.corpora.scales import Scale
 from ctxrewrite.errors import InputError, SettingError, unknown_choice
 from ctxrewrite.metrics.memo import Memo
 from ctxrewrite.metrics.options import ScoreOptions
-from ctxrewrite.metrics.scorer import signatures_of
+from ctxrewrite.metrics.signatures import signatures_of
 from ctxrewrite.metrics.style import NO_PROBE, StyleStrength
 from ctxrewrite.models.context import join_context
 from ctxrewrite.records import Example, number_in

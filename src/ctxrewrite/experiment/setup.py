@@ -8,6 +8,7 @@ from pathlib import Path
 from ctxrewrite.errors import SettingError
 from ctxrewrite.experiment.settings import CorpusSettings, ModelSettings, Settings
 from ctxrewrite.llm.endpoint import Endpoint
+from ctxrewrite.metrics.plugins import is_address
 from ctxrewrite.metrics.scorer import Scorer
 from ctxrewrite.progress import OnProgress, Progress
 from ctxrewrite.records import Row
@@ -52,6 +53,11 @@ class Setup:
         return self.home / Path(given).expanduser()
 
     def scorer(self, corpus: CorpusSettings) -> Scorer:
+        if any(map(is_address, self.settings.metrics)):
+            raise SettingError(
+                "a settings file may not run code; register your metric by an entry point, and "
+                "give its name in `metrics`"
+            )
         styles = self.styles(corpus)
         return Scorer(self.settings.metrics, styles=styles, **self.scoring, **self.machine)
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from ctxrewrite.analysis.columns import ScoreColumn
 from ctxrewrite.analysis.summary import Ledger, Summary
 from ctxrewrite.jobs.resuming import all_rows, resumed
 from ctxrewrite.jobs.tally import Tally
@@ -62,7 +63,8 @@ def score_to_file(
     recorded = recorded_about(table)
     recorded["signatures"] = recorded.get("signatures", {}) | signatures
     with temporary_database() as database:
-        ledger = Ledger(database, {metric.name: metric.pooled for metric in scoring.metrics})
+        columns = [ScoreColumn(m.name, m.name, m.lower_is_better) for m in scoring.metrics]
+        ledger = Ledger(database, columns, {m.name: m.pooled for m in scoring.metrics})
 
         def note(row: Row) -> None:
             tally.add(row)

@@ -30,6 +30,10 @@ class Pooled:
 
 
 class Metric(ABC):
+    """Subclass it for a metric that has settings or a model: set `name` and `needs`, and write
+    `settings` and `measure`. For less, see `metric`.
+    """
+
     name: str
     needs: tuple[str, ...]
     """The columns that it cannot do without."""

@@ -7,33 +7,47 @@ from typing import overload
 from ctxrewrite import defaults
 from ctxrewrite.errors import RowError
 from ctxrewrite.metrics.memo import Memo
-from ctxrewrite.metrics.metric import Metric, describe
+from ctxrewrite.metrics.metric import Metric
 from ctxrewrite.metrics.options import ScoreOptions
+from ctxrewrite.metrics.registry import METRICS
 from ctxrewrite.metrics.rescoring import cleared
-from ctxrewrite.metrics.selection import metrics_for, metrics_named, with_parts
-from ctxrewrite.records import Example, PlacedRow, Row, fault_of, flags_of, id_of, names_in
+from ctxrewrite.metrics.selection import MetricSpecs, metrics_for, metrics_named, with_parts
+from ctxrewrite.metrics.signatures import signatures_of
+from ctxrewrite.records import Example, PlacedRow, Row, fault_of, flags_of, id_of
 from ctxrewrite.tables import Rows, Table, as_table
+from ctxrewrite.tables.frames import Records
 from ctxrewrite.tables.work import Process, Work
 from ctxrewrite.text.sentences import within
-from ctxrewrite.version import __version__
 
 _CHUNK_ROWS = 256
 
 
 @dataclass(frozen=True)
 class Scorer(ScoreOptions):
-    """Scores rewrites by the metrics and sets named. `ScoreOptions` lists its settings."""
+    """Scores rewrites. `ScoreOptions` lists its settings.
 
-    metrics: str | Sequence[str] = defaults.METRICS
+    Args:
+        metrics: One or several of: the name of a metric or set, a function (see `metric`), a
+            `Metric`, or the address of either as `FILE.py:NAME` or `MODULE:NAME`.
+
+    Raises:
+        SettingError: A metric is unknown or cannot be loaded, or a setting cannot work.
+    """
+
+    metrics: MetricSpecs = defaults.METRICS
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        metrics_named(names_in(self.metrics), self)  # A wrong name fails now, not mid-run.
+        self.chosen()  # A wrong name fails now, not mid-run.
+
+    def chosen(self) -> list[Metric]:
+        """The metrics asked for, with each set's members in its place. This loads no model."""
+        return metrics_named(self.metrics, self)
 
     @property
     def signatures(self) -> dict[str, str]:
         """Two scores with one signature are comparable. This loads the models."""
-        return signatures_of(with_parts(metrics_named(names_in(self.metrics), self)), self)
+        return signatures_of(with_parts(self.chosen()), self)
 
     @overload
     def score(
@@ -48,7 +62,7 @@ class Scorer(ScoreOptions):
     ) -> Row: ...
 
     @overload
-    def score(self, rewrite: Rows, *, to: str | None = None) -> list[Row]: ...
+    def score(self, rewrite: Rows, *, to: str | None = None) -> Records: ...
 
     def score(
         self,
@@ -59,15 +73,19 @@ class Scorer(ScoreOptions):
         reference: str | Sequence[str] | None = None,
         kind: str | None = None,
         to: str | None = None,
-    ) -> Row | list[Row]:
-        """Score one rewrite, or rows: dicts, records or a data frame.
+    ) -> Row | Records:
+        """Score one rewrite, or rows: dicts, records, a data frame or a `datasets.Dataset`.
 
-        Each row comes back with a column for each metric, and `flags`.
+        Each row comes back with a column for each metric, and `flags`. A list of rows has
+        `to_pandas` and `to_polars`. One rewrite that cannot be used raises `InputError`; among
+        rows it gets a `fault` instead.
         """
         cells = {"context": context, "kind": kind, "source": source, "reference": reference}
         given = {column: cell for column, cell in cells.items() if cell is not None}
         if not isinstance(rewrite, str):
-            return list(self.stream(as_table(rewrite).with_cells(**given), to=to))
+            scoring = self.stream(as_table(rewrite).with_cells(**given), to=to)
+            own = [metric for metric in scoring.metrics if metric.name not in METRICS]
+            return Records(scoring, signatures_of(own, self))
         (row,) = self.stream([PlacedRow(given | {"rewrite": rewrite}, "the text")], to=to)
         if "fault" in row:
             raise RowError(row["fault"])
@@ -78,7 +96,7 @@ class Scorer(ScoreOptions):
         table, options = as_table(rows), self.knowing(to)
         if to is not None:
             table = table.with_cells(target_style=self.catalog.name_for(to))
-        return Scoring(table, metrics_for(table, names_in(self.metrics), options), options)
+        return Scoring(table, metrics_for(table, self.metrics, options), options)
 
 
 @dataclass(frozen=True)
@@ -103,8 +121,10 @@ class Scoring(Work):
         return _CHUNK_ROWS
 
     def portable(self) -> Callable[[], Process]:
-        options, names = self.options.portable(), [metric.name for metric in self.metrics]
-        return lambda: Scoring(as_table([]), metrics_named(names, options), options).process
+        options = self.options.portable()
+        # A user's metric travels whole, since a worker may lack the file that it came from.
+        specs = [each.name if each.name in METRICS else each for each in self.metrics]
+        return lambda: Scoring(as_table([]), metrics_named(specs, options), options).process
 
     def process(self, chunk: Sequence[PlacedRow]) -> Iterator[Row]:
         checked = [_checked(row) for row in chunk]
@@ -121,11 +141,6 @@ class Scoring(Work):
             flags = flags_of(row, (flag for score in scores.values() for flag in score.flags))
             values = {name: score.value for name, score in scores.items()}
             yield {"id": None} | row | {"id": id_of(row, example)} | values | {"flags": flags}
-
-
-def signatures_of(metrics: Sequence[Metric], options: ScoreOptions) -> dict[str, str]:
-    shared = {"window": options.context_window or "all", "version": __version__}
-    return {m.name: f"{m.name}|{describe({**m.settings(), **shared})}" for m in metrics}
 
 
 def _checked(row: PlacedRow) -> Example | RowError:

@@ -1,100 +1,91 @@
-"""A table of systems by metrics, for a paper or a spreadsheet."""
+"""A table of systems by metrics, in Markdown or for a spreadsheet."""
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from typing import NamedTuple
 
+from ctxrewrite.analysis.columns import ScoreColumn
 from ctxrewrite.analysis.comparison import Comparison
-from ctxrewrite.analysis.scores import direction
 from ctxrewrite.records import Row
-from ctxrewrite.report.results import Results, arrow, figure, share_not_ok
-
-_LATEX = {
-    **{character: f"\\{character}" for character in "#$%&_{}"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",  # After `\\` it would open an argument.
-    "*": "{*}",
-    "↑": r"$\uparrow$",
-    "↓": r"$\downarrow$",
-}
+from ctxrewrite.report import captions
+from ctxrewrite.report.numbers import figure
+from ctxrewrite.report.results import Block, Results, is_bold
 
 
-def as_latex(results: Results, notes: list[str]) -> str:
-    def escaped(text: str) -> str:
-        return "".join(_LATEX.get(character, character) for character in " ".join(text.split()))
+class Cell(NamedTuple):
+    mean: str
+    is_bold: bool = False
+    mark: str = ""
+    interval: str = ""
 
-    header, *body = (
-        " & ".join(cells) + r" \\"
-        for cells in _grid(results, escaped, r"\textbf{{{}}}", r" {{\scriptsize [{}, {}]}}")
+
+def cell(results: Results, block: Block, column: ScoreColumn, system: str) -> Cell:
+    comparison = block.comparisons.get(column.name)
+    if not (comparison and (found := comparison.means.get(system))):
+        return Cell("–")
+    mean, low, high = (figure(x, found.mean) for x in (found.mean, found.low, found.high))
+    interval = f"[{low}, {high}]" * (found.count > 1)
+    return Cell(
+        mean, is_bold(comparison, system), results.method.mark(comparison, system), interval
     )
-    lines = [
-        *(f"% {note}" for note in ["Needs \\usepackage{booktabs}.", *_notes(results, notes)]),
-        rf"\begin{{tabular}}{{l{'r' * (len(results.comparisons) + 2)}}}",
-        *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
-        r"\end{tabular}",
-    ]
-    return "\n".join(lines) + "\n"
 
 
-def as_markdown(results: Results, notes: list[str]) -> str:
+def totals(block: Block, system: str) -> list[str]:
+    return [system, str(len(block.systems[system])), f"{block.share_not_ok(system):.1%}"]
+
+
+def as_markdown(results: Results) -> str:
     def escaped(text: str) -> str:
         return re.sub(r"([\\`*\[\]<>|&~$]|\b_|_\b)", r"\\\1", " ".join(text.split()))
 
-    header, *body = (f"| {' | '.join(c)} |" for c in _grid(results, escaped, "**{}**", " [{}, {}]"))
-    rule = "|---|" + "--:|" * (len(results.comparisons) + 2)
-    return "\n".join([header, rule, *body, "", *map(escaped, _notes(results, notes))]) + "\n"
+    def written(each: Cell) -> str:
+        mean = f"**{each.mean}**" if each.is_bold else each.mean
+        return f"{mean}{escaped(each.mark)} {each.interval}".strip()
+
+    by, columns = list(results.breakdowns), results.columns
+    lines = [list(map(escaped, [*by, "system", "rows", "not ok", *(c.title for c in columns)]))]
+    lines += [
+        [
+            *map(escaped, [*[block.group] * len(by), *totals(block, system)]),
+            *(written(cell(results, block, column, system)) for column in columns),
+        ]
+        for block in results.blocks
+        for system in block.systems
+    ]
+    header, *body = (f"| {' | '.join(cells)} |" for cells in lines)
+    rule = "|" + "---|" * (len(by) + 1) + "--:|" * (len(columns) + 2)
+    caption = map(escaped, captions.caption(results, results.blocks, columns))
+    signatures = (f"    {' '.join(each.split())}" for each in captions.signatures(columns))
+    return "\n".join([header, rule, *body, "", *caption, "", "Signatures:", "", *signatures, ""])
 
 
 def as_rows(results: Results) -> Iterator[Row]:
-    for system, rows in results.systems.items():
-        row: Row = {"system": system, "rows": len(rows), "share_not_ok": share_not_ok(rows)}
-        for each in results.comparisons:
-            found, name = each.means.get(system), each.metric
-            for suffix, part in (("", "mean"), ("_low", "low"), ("_high", "high"), ("_n", "count")):
-                value = getattr(found, part, math.nan)
-                row[name + suffix] = None if math.isnan(value) else value
-            row[f"{name}_better"] = "higher" if direction(name) > 0 else "lower"
-            row[f"{name}_best"] = system in each.best
-        yield row
+    for block in results.blocks:
+        caption = " ".join(captions.caption(results, [block], results.columns))
+        for system, rows in block.systems.items():
+            row: Row = dict.fromkeys(results.breakdowns, block.group)
+            row |= {"system": system, "rows": len(rows), "share_not_ok": block.share_not_ok(system)}
+            for column in results.columns:
+                comparison = block.comparisons.get(column.name)
+                figures = _figures(comparison, system, results.method.baseline)
+                figures["_better"] = "lower" if column.lower_is_better else "higher"
+                figures["_signature"] = column.signature
+                row |= {column.name + suffix: value for suffix, value in figures.items()}
+            yield row | {"caption": caption}
 
 
-def _grid(
-    results: Results, escaped: Callable[[str], str], bold: str, interval: str
-) -> Iterator[list[str]]:
-    def cell(comparison: Comparison, system: str) -> str:
-        if not (found := comparison.means.get(system)):
-            return "--"
-        mean, low, high = (figure(x, found.mean) for x in (found.mean, found.low, found.high))
-        is_best = system in comparison.best and len(comparison.means) > 1
-        return (bold.format(mean) if is_best else mean) + interval.format(low, high) * (
-            found.count > 1
-        )
-
-    titles = [f"{each.metric} {arrow(each.metric)}" for each in results.comparisons]
-    yield list(map(escaped, ["system", "rows", "not ok", *titles]))
-    for system, rows in results.systems.items():
-        about = map(escaped, [system, str(len(rows)), f"{share_not_ok(rows):.1%}"])
-        yield [*about, *(cell(each, system) for each in results.comparisons)]
-
-
-def _notes(results: Results, notes: list[str]) -> list[str]:
-    usual = "Means over the examples that every system has scored, with 95% bootstrap intervals."
-    unpaired = f"Not paired, since no example is shared: {', '.join(results.unpaired)}."
-    lines = [usual, _counts(results), *[unpaired] * bool(results.unpaired), *notes]
-    return [" ".join(line.split()) for line in lines]
-
-
-def _counts(results: Results) -> str:
-    by_count: dict[int, list[str]] = {}
-    for each in results.comparisons:
-        by_count.setdefault(each.count, []).append(each.metric)
-    said = (
-        f"n = {n:,} for {', '.join(names) if len(by_count) > 1 else 'all'}"
-        for n, names in by_count.items()
-    )
-    return f"{'; '.join(said)}."
+def _figures(comparison: Comparison | None, system: str, baseline: str | None) -> Row:
+    """With no baseline, the test given is that against the best system."""
+    row: Row = dict.fromkeys(("", "_low", "_high", "_n")) | {"_best": False}
+    row |= dict.fromkeys(("_versus", "_difference", "_p", "_corrected_p"))
+    if not (comparison and (found := comparison.means.get(system))):
+        return row
+    row |= {"": found.mean, "_n": found.count, "_best": system in comparison.pairing.best}
+    if not math.isnan(found.low):
+        row |= {"_low": found.low, "_high": found.high}
+    versus = baseline or next(iter(comparison.pairing.best), system)
+    if test := comparison.between(system, versus):
+        row |= {"_versus": versus, "_difference": found.mean - comparison.means[versus].mean}
+        row |= {"_p": test.p, "_corrected_p": test.corrected_p}
+    return row

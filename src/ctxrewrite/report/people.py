@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ctxrewrite.analysis.meta_evaluation import MEAN_OF_TASKS, correlate_judgments
+from ctxrewrite.analysis.columns import ScoreColumn
+from ctxrewrite.analysis.meta_evaluation import MEAN_OF_TASKS, judged_correlations
 from ctxrewrite.analysis.preferences import analyze_judgments, analyze_raters
+from ctxrewrite.analysis.scores import ScoredRow
 from ctxrewrite.analysis.votes import ALL_TASKS
 from ctxrewrite.records import Row
 from ctxrewrite.tables import Rows, Table
@@ -49,9 +51,14 @@ class People:
         return of_tasks or found
 
 
-def people_of(table: Table, judgments: Rows | Judgments, metrics: Sequence[str]) -> People:
+def people_of(
+    table: Table,
+    columns: Sequence[ScoreColumn],
+    rows: Sequence[ScoredRow],
+    judgments: Rows | Judgments,
+) -> People:
     read = read_judgments(judgments)
-    correlations = correlate_judgments(table, read, metrics=metrics)
+    correlations = judged_correlations(table, columns, rows, read)
     return People(analyze_judgments(read), analyze_raters(read), correlations)
 
 

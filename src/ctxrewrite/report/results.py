@@ -1,68 +1,86 @@
-"""What a report shows of one group of rows: systems by metrics."""
+"""What every form of a report shows: systems by metrics, for all rows and group by group."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ctxrewrite.analysis.comparison import Comparison, compare
-from ctxrewrite.analysis.scores import GROUPINGS, ScoredRow, direction, grouped_by_system
-from ctxrewrite.defaults import SIGNIFICANCE
+from ctxrewrite.analysis.columns import ScoreColumn
+from ctxrewrite.analysis.comparison import Comparison, compare, correct
+from ctxrewrite.analysis.pairing import left_out
+from ctxrewrite.analysis.scores import ScoredRow, grouped_by_system
+from ctxrewrite.stats.means import Correction
 
-_MOST_GROUPS = 24
+ALL_ROWS = "all rows"
+BETTER, WORSE = "*", "†"
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """The systems compared on one group of rows."""
+
+    group: str
+    systems: dict[str, list[ScoredRow]]
+    comparisons: dict[str, Comparison]
+    """By metric, for those that have any score here."""
+    notes: list[str]
+
+    def share_not_ok(self, system: str) -> float:
+        return sum(not row.ok for row in self.systems[system]) / len(self.systems[system])
+
+
+@dataclass(frozen=True, slots=True)
+class Method:
+    """How systems are compared."""
+
+    baseline: str | None
+    correction: Correction
+    seed: int
+
+    def blocks(
+        self, rows: Sequence[ScoredRow], columns: Sequence[ScoreColumn], groups: Sequence[str]
+    ) -> list[Block]:
+        """A block for each distinct one of the rows' `groups`. Their tests are one family."""
+        systems = list(grouped_by_system(rows))
+        members: dict[str, list[ScoredRow]] = {}
+        for row, group in zip(rows, groups, strict=True):
+            members.setdefault(group, []).append(row)
+        blocks = [self._block(group, own, columns, systems) for group, own in members.items()]
+        correct([each for b in blocks for each in b.comparisons.values()], self.correction)
+        return blocks
+
+    def mark(self, comparison: Comparison, system: str) -> str:
+        if self.baseline is None:
+            return BETTER * comparison.beats_all(system)
+        is_worse = comparison.beats(self.baseline, system)
+        return WORSE if is_worse else BETTER * comparison.beats(system, self.baseline)
+
+    def _block(
+        self, group: str, rows: list[ScoredRow], columns: Sequence[ScoreColumn], systems: list[str]
+    ) -> Block:
+        rows.sort(key=lambda row: systems.index(row.system))
+        found = [compare(rows, c, baseline=self.baseline, seed=self.seed) for c in columns]
+        scored = {each.column.name: each for each in found if each.means}
+        notes = left_out((each.pairing for each in found), systems)
+        return Block(group, grouped_by_system(rows), scored, notes)
 
 
 @dataclass(frozen=True, slots=True)
 class Results:
     title: str
-    rows: Sequence[ScoredRow]
-    comparisons: list[Comparison]
+    method: Method
+    overall: Block
+    breakdowns: dict[str, list[Block]]
+    """By the column that makes the groups."""
+    notes: list[str]
+    """On the rows as a whole. A block has its own too."""
 
     @property
-    def systems(self) -> dict[str, list[ScoredRow]]:
-        return grouped_by_system(self.rows)
+    def columns(self) -> list[ScoreColumn]:
+        return [each.column for each in self.overall.comparisons.values()]
 
     @property
-    def unpaired(self) -> list[str]:
-        return [each.metric for each in self.comparisons if not each.is_paired]
+    def blocks(self) -> list[Block]:
+        return [self.overall, *(block for blocks in self.breakdowns.values() for block in blocks)]
 
 
-def results_of(title: str, rows: Sequence[ScoredRow], metrics: Sequence[str], seed: int) -> Results:
-    comparisons = (compare(rows, metric, seed=seed) for metric in metrics)
-    return Results(title, rows, [each for each in comparisons if each.means])
-
-
-def breakdowns(rows: Sequence[ScoredRow], metrics: Sequence[str], seed: int) -> Iterator[Results]:
-    """By each grouping that has several values, unless it has too many to show."""
-    for column in GROUPINGS:
-        values = list(dict.fromkeys(row.groups[column] for row in rows if column in row.groups))
-        for value in values if 1 < len(values) <= _MOST_GROUPS else ():
-            chosen = [row for row in rows if row.groups.get(column) == value]
-            yield results_of(f"{column}: {value}", chosen, metrics, seed)
-
-
-def share_not_ok(rows: Sequence[ScoredRow]) -> float:
-    return sum(not row.ok for row in rows) / len(rows)
-
-
-def arrow(metric: str) -> str:
-    return "↑" if direction(metric) > 0 else "↓"
-
-
-def is_clearly_best(comparison: Comparison, system: str) -> bool:
-    """Whether it beats every other system by a paired test."""
-    tests = [comparison.p_between(system, other) for other in comparison.means if other != system]
-    return (
-        comparison.best == [system] and bool(tests) and all(p and p < SIGNIFICANCE for p in tests)
-    )
-
-
-def figure(value: float | None, like: float | None = None) -> str:
-    """As many decimals as a number of the size of `like` needs."""
-    if value is None or math.isnan(value):
-        return "–"
-    size = abs(value if like is None else like)
-    return f"{value:.{3 if size < 10 else 1 if size < 1000 else 0}f}"
-
-
-def p_value(p: float | None) -> str:
-    return "–" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+def is_bold(comparison: Comparison, system: str) -> bool:
+    return len(comparison.means) > 1 and system in comparison.pairing.best

@@ -1,0 +1,1 @@
+"""The forms that other libraries call. None of those libraries is needed to import this."""
