@@ -55,7 +55,9 @@ class ScoreTable:
         if specs := specs_in(metrics):
             columns = list({c.name: c for spec in specs for c in self._named(spec)}.values())
         else:
-            candidates = [n for n in self.table.columns if folded(n) not in COLUMNS and n not in ignored]
+            candidates = [
+                n for n in self.table.columns if folded(n) not in COLUMNS and n not in ignored
+            ]
             known = [name for name in candidates if self._is_known(name)]
             others = self._of_numbers([name for name in candidates if name not in known])
             if known and others:

@@ -1,5 +1,6 @@
 """`ctxrewrite study ...`"""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,6 +13,9 @@ from ctxrewrite.errors import InputError, SettingError, missing_extra
 app = typer.Typer(help="Have people compare two systems' rewrites.", no_args_is_help=True)
 
 _Study = Annotated[str, Argument(metavar="STUDY", help="The file that `study create` made.")]
+_Raters = Annotated[list[str], Argument(metavar="RATER...", help="Their names.")]
+_CompletionCode = Annotated[str | None, Option(metavar="CODE", help="For raters who finish.")]
+_ScreenOutCode = Annotated[str | None, Option(metavar="CODE", help="For those who fail the test.")]
 
 
 @app.command()
@@ -27,11 +31,14 @@ def create(
     ] = "strongest",
     seed: options.Seed = 0,
     raters_per_pair: Annotated[int, Option(metavar="N")] = defaults.RATERS_PER_PAIR,
-    pairs_per_rater: Annotated[int | None, Option(metavar="N", help="[no limit]")] = None,
+    pairs_per_rater: Annotated[
+        int | None, Option(metavar="N", help="The most for one person. [no limit]")
+    ] = None,
     qualification: Annotated[
         str | None, Option(metavar="TABLE", help="Your own test pairs, or `none`.")
     ] = None,
-    completion_code: Annotated[str | None, Option(help="Shown to raters who finish.")] = None,
+    completion_code: _CompletionCode = None,
+    screen_out_code: _ScreenOutCode = None,
     consent: Annotated[
         str | None, Option(metavar="FILE", help="Your own words for the consent form.")
     ] = None,
@@ -66,6 +73,7 @@ def create(
             pairs_per_rater=pairs_per_rater,
             qualification=trials,
             completion_code=completion_code,
+            screen_out_code=screen_out_code,
             consent=InputFile(consent, encoding).read_text() if consent else None,
             styles=styles or (),
             on_progress=on_progress,
@@ -85,9 +93,12 @@ def serve(
     path: _Study,
     host: Annotated[str, Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
     port: Annotated[int, Option(metavar="N")] = 8000,
+    completion_code: _CompletionCode = None,
+    screen_out_code: _ScreenOutCode = None,
 ) -> None:
-    """Serve the rating site, and print the links for raters and for you."""
+    """Serve the rating site, and print the links for raters and for you. Codes are stored."""
     from ctxrewrite import Study
+    from ctxrewrite.study import prolific
 
     try:
         from ctxrewrite.web.listening import address_of, reserve, server_for
@@ -96,8 +107,11 @@ def serve(
         raise missing_extra("serve", "the rating site") from error
 
     with Study(path) as study, reserve(host, port, study.settings.invitation) as listener:
-        typer.echo(f"For raters: {address_of(listener)}/join/{study.settings.invitation}")
+        study.set_codes(completion_code=completion_code, screen_out_code=screen_out_code)
+        link = f"{address_of(listener)}/join/{study.settings.invitation}"
+        typer.echo(f"For raters: {link}")
         typer.echo(f"For you alone: {address_of(listener)}/owner/{study.settings.owner_token}")
+        typer.echo(f"For Prolific: {link}?{prolific.PARAMETER}")
         server_for(create_rating_site(study)).run([listener])
 
 
@@ -158,16 +172,37 @@ def import_(
 
 
 @app.command()
-def exclude(
-    path: _Study, raters: Annotated[list[str], Argument(metavar="RATER...", help="Their names.")]
+def raters(
+    path: _Study, output: options.Output = "-", output_format: options.OutputFormat = None
 ) -> None:
+    """List who finished, was screened out or is excluded, and how much each did."""
+    from ctxrewrite import Study
+    from ctxrewrite.tables.writing import Destination
+
+    with Study(path) as study:
+        if not (rows := study.raters()):
+            raise InputError(f"{path} has no raters yet; serve it, or import some judgments")
+        Destination.of(output, output_format, [path]).write(rows)
+
+
+@app.command()
+def exclude(path: _Study, raters: _Raters) -> None:
     """Stop counting some raters' judgments, and return their pairs to the pool."""
     from ctxrewrite import Study
     from ctxrewrite.cli.display import say
 
     with Study(path) as study:
-        for rater in raters:
-            say(f"Excluded {rater}, who had rated {study.exclude(rater):,} pairs.")
+        say(f"Excluded {', '.join(raters)}, who had rated {study.exclude(*raters):,} pairs.")
+
+
+@app.command()
+def reinstate(path: _Study, raters: _Raters) -> None:
+    """Undo an exclusion."""
+    from ctxrewrite import Study
+    from ctxrewrite.cli.display import say
+
+    with Study(path) as study:
+        say(f"Reinstated {', '.join(raters)}; {study.reinstate(*raters):,} pairs count again.")
 
 
 @app.command()
@@ -188,7 +223,7 @@ def analyze(
     from ctxrewrite.cli.judged import show_preferences, show_raters
     from ctxrewrite.tables.writing import Destination
 
-    if raters_output == output:
+    if raters_output and _is_one_file(raters_output, output):
         raise SettingError("-o and --raters-output are the same; give each its own file")
     destination = Destination.of(output, output_format, [table])
     judgments = judgments_in(table, columns, input_format, encoding)
@@ -200,3 +235,8 @@ def analyze(
     show_raters(of_raters)
     if judgments.faults:
         raise Exit(exits.SOME_ROWS_FAILED)
+
+
+def _is_one_file(one: str, other: str) -> bool:
+    first, second = Path(one).resolve(), Path(other).resolve()
+    return first == second or (first.exists() and second.exists() and first.samefile(second))

@@ -9,7 +9,7 @@ from ctxrewrite import defaults
 from ctxrewrite.errors import OutputError, SettingError, require_at_least, unknown_choice
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.progress import OnProgress, ignore_progress
-from ctxrewrite.study.pairs import PICKS, candidates_in, picked, two_systems
+from ctxrewrite.study.pairs import PICKS, candidates_in, picked
 from ctxrewrite.study.questions import trials_for
 from ctxrewrite.study.study import Study, StudySettings, write_study
 from ctxrewrite.tables import Rows, as_table
@@ -32,11 +32,29 @@ def create_study(
     pairs_per_rater: int | None = None,
     qualification: Rows | bool = True,
     completion_code: str | None = None,
+    screen_out_code: str | None = None,
     consent: str | None = None,
     styles: Sequence[str | os.PathLike[str]] = (),
     on_progress: OnProgress = ignore_progress,
 ) -> Study:
-    """Pair two systems' rewrites. `qualification` is your own test pairs, or False for none."""
+    """Pair two systems' rewrites, and store them as a study in the new file `path`.
+
+    Args:
+        rows: Rewrites, with `system`, `source`, `rewrite` and `target_style`.
+        systems: The two to compare; by default the only two, or the paper's.
+        to: The target style, in place of that column. `styles` are folders of your own.
+        sample: How many pairs; by default all. `pick` is `strongest`, or `random` by `seed`.
+        raters_per_pair: How many ratings each pair gets.
+        pairs_per_rater: The most that one person rates; by default there is no limit.
+        qualification: Your own test pairs, or False for no test.
+        completion_code: For raters who finish. `screen_out_code` is for those who fail the test.
+        consent: Your own words for the consent form.
+
+    Raises:
+        InputError: The rows lack a column, or hold no pair.
+        SettingError: A system or style is unknown, or a number is under 1.
+        OutputError: The file exists or cannot be written.
+    """
     require_at_least(
         1, sample=sample, raters_per_pair=raters_per_pair, pairs_per_rater=pairs_per_rater
     )
@@ -49,13 +67,12 @@ def create_study(
     options = ScoreOptions(styles=styles, on_progress=on_progress).knowing(to)
     table, faults = as_table(rows).rereadable(), list[str]()
     if to:
-        table = table.with_cells(target_style=options.catalog.name_for(to))
+        table = table.with_cells(target_style=options.catalog.resolve(to).name)
     for column in ("system", "source", "rewrite"):
         table.require(column, "a study")
     table.require("target_style", "a study", "add it, or name one style with --to")
 
-    compared = two_systems(table, systems)
-    candidates = candidates_in(table, compared, options.catalog, faults)
+    compared, candidates = candidates_in(table, systems, options.catalog, faults)
     if faults:
         log.warning("%d rows were left out, the first at %s.", len(faults), faults[0])
     if sample and sample > len(candidates):
@@ -63,7 +80,7 @@ def create_study(
     pairs = picked(candidates, sample or len(candidates), pick, seed, options)
     trials = trials_for({pair.task for pair in pairs}, qualification)
 
-    settings = StudySettings(*compared, raters_per_pair, pairs_per_rater, completion_code, consent)
+    settings = StudySettings(*compared, raters_per_pair, pairs_per_rater, None, consent)
     draft = Path(path).with_name(f".{Path(path).name}.{os.getpid()}.tmp")
     try:
         with writing_to(Path(path)):
@@ -73,4 +90,6 @@ def create_study(
     finally:
         if draft.exists():
             draft.unlink()
-    return Study(path, faults)
+    study = Study(path, faults)
+    study.set_codes(completion_code=completion_code, screen_out_code=screen_out_code)
+    return study

@@ -45,6 +45,32 @@ MIGRATIONS = [
         FOREIGN KEY (pair, rater) REFERENCES assignments
     );
     """,
+    # How each rater's visit ended, and which of their work only an exclusion keeps from counting.
+    """
+    ALTER TABLE raters ADD COLUMN outcome TEXT
+        CHECK (outcome IN ('finished', 'screened-out', 'turned-away'));
+    ALTER TABLE raters ADD COLUMN from_prolific INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE assignments ADD COLUMN by_exclusion INTEGER NOT NULL DEFAULT 0;
+    UPDATE raters SET from_prolific = consented_at IS NOT NULL AND name NOT LIKE 'rater-%';
+    UPDATE assignments SET by_exclusion = 1
+    WHERE state = 'rejected' AND rater IN (SELECT name FROM raters WHERE excluded)
+        AND (pair, rater) IN (SELECT pair, rater FROM answers);
+    UPDATE raters SET outcome = 'finished' FROM (
+        SELECT rater AS who, count(*) AS rated FROM assignments
+        WHERE state = 'done' OR by_exclusion GROUP BY rater
+    )
+    WHERE name = who AND consented_at IS NOT NULL
+        AND NOT EXISTS (SELECT 1 FROM assignments WHERE rater = who AND state = 'open')
+        AND (rated >= (SELECT json_extract(json, '$.pairs_per_rater') FROM settings) OR NOT EXISTS (
+            SELECT 1 FROM pairs
+            WHERE number NOT IN (SELECT pair FROM assignments WHERE rater = who)
+                AND task NOT IN (SELECT task FROM qualifications WHERE rater = who AND NOT passed)
+                AND (SELECT json_extract(json, '$.raters_per_pair') FROM settings) > (
+                    SELECT count(*) FROM assignments
+                    WHERE pair = number AND state IN ('done', 'open')
+                )
+        ))
+    """,
 ]
 """A file's schema version is how many of these it has had. Only ever append."""
 

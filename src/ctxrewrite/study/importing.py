@@ -57,11 +57,12 @@ def _store(sql: sqlite3.Connection, pair: int, judgment: Judgment, is_rejected: 
     sql.execute("INSERT OR IGNORE INTO raters (name) VALUES (?)", key[1:])
     (is_excluded,) = sql.execute("SELECT excluded FROM raters WHERE name = ?", key[1:]).fetchone()
     verdict = "rejected" if is_rejected or is_excluded else "done"
+    by_exclusion = is_excluded and not is_rejected
     sql.execute(
-        "INSERT INTO assignments VALUES (?, ?, ?, ?, NULL, ?) ON CONFLICT DO UPDATE SET "
-        "state = excluded.state, shown_first = excluded.shown_first, seconds = excluded.seconds "
-        "WHERE state NOT IN ('done', 'rejected') OR excluded.state = 'rejected'",
-        [*key, verdict, judgment.shown_first, judgment.seconds],
+        "INSERT INTO assignments VALUES (?, ?, ?, ?, NULL, ?, ?) ON CONFLICT DO UPDATE SET "
+        "state = excluded.state, shown_first = excluded.shown_first, seconds = excluded.seconds, "
+        "by_exclusion = excluded.by_exclusion WHERE state NOT IN ('done', 'rejected') OR ?",
+        [*key, verdict, judgment.shown_first, judgment.seconds, by_exclusion, is_rejected],
     )
     is_new = sql.execute(
         "INSERT OR IGNORE INTO answers VALUES (?, ?, ?, ?, ?)",

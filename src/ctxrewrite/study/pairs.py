@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ctxrewrite.errors import InputError, RowError, SettingError, unknown_choice
@@ -15,15 +15,14 @@ from ctxrewrite.records import (
     PlacedRow,
     Status,
     digest,
-    id_of,
     is_ok,
     names_in,
     number_in,
-    system_of,
 )
 from ctxrewrite.stats.sampling import batched, in_turns
 from ctxrewrite.styles.catalog import Catalog
 from ctxrewrite.tables import Table
+from ctxrewrite.tables.identity import Examples, Systems, subject_of
 
 log = logging.getLogger(__name__)
 
@@ -53,9 +52,10 @@ class Candidate:
     source_strength: float | None
 
 
-def two_systems(table: Table, given: str | Sequence[str]) -> tuple[str, str]:
+def _two_systems(
+    table: Table, conditions: Mapping[str, object], given: str | Sequence[str]
+) -> tuple[str, str]:
     """A condition's name stands for a system, if just one system has it."""
-    conditions = {system_of(row): row.get("condition") for row in table if system_of(row)}
 
     def named(name: str) -> str:
         alike = [s for s, condition in conditions.items() if name.lower() in (s.lower(), condition)]
@@ -77,17 +77,23 @@ def two_systems(table: Table, given: str | Sequence[str]) -> tuple[str, str]:
 
 
 def candidates_in(
-    table: Table, systems: tuple[str, str], catalog: Catalog, faults: list[str]
-) -> list[Candidate]:
-    """`faults` gains a message for each row that cannot be used."""
+    table: Table, wanted: str | Sequence[str], catalog: Catalog, faults: list[str]
+) -> tuple[tuple[str, str], list[Candidate]]:
+    """The two systems, and their pairs. `faults` gains a message for each unusable row."""
+    known, examples = Systems(), Examples()
+    given = list(map(known.add, table))
+    names, keys = list(map(known.named, given)), examples.keys(list(map(subject_of, table)))
+    rows = zip(names, table, strict=True)
+    conditions = {name: row.get("condition") for name, row in rows if not row.problem}
+    systems = _two_systems(table, conditions, wanted)
+    for note in [*examples.notes, *known.notes]:
+        log.warning("%s", note)
     found: defaultdict[str, dict[str, _Read]] = defaultdict(dict)
-    for row in table:
+    for row, system, key in zip(table, names, keys, strict=True):
         try:
             example = Example.from_row(row)
-            if (system := system_of(row)) in systems:
-                of_id = found[id_of(row, example).strip()]
-                if of_id.setdefault(system, (example, row))[0] != example:
-                    raise RowError("its id and system repeat an earlier row's; give it its own id")
+            if system in systems and found[key].setdefault(system, (example, row))[0] != example:
+                raise RowError("its example and system repeat an earlier row's; give it its own id")
         except RowError as error:
             faults.append(f"{row.place}: {error}")
     candidates, left_out = [], Counter[str]()
@@ -95,7 +101,7 @@ def candidates_in(
         if reason := _why_unfair([of_id[system] for system in systems if system in of_id]):
             left_out[reason] += 1
         else:
-            candidates.append(_candidate(name, of_id[systems[0]], of_id[systems[1]][0], catalog))
+            candidates.append(_candidate(name, [of_id[system] for system in systems], catalog))
     why = "; ".join(f"{count:,} where {reason}" for reason, count in left_out.items())
     if not candidates:
         raise InputError(
@@ -104,7 +110,7 @@ def candidates_in(
         )
     if left_out:
         log.warning("Examples left out: %s.", why)
-    return candidates
+    return systems, candidates
 
 
 def _why_unfair(both: Sequence[_Read]) -> str | None:
@@ -116,17 +122,24 @@ def _why_unfair(both: Sequence[_Read]) -> str | None:
     ]
     if len(given) < 2:
         return "a system has no whole rewrite"
-    if len({(each.context, each.source, each.target_style) for each in given}) > 1:
-        return "the systems' context, source or target style differs"
-    return None if given[0].source and given[0].target_style else "source or target style is empty"
+    example, _ = _fuller(both)
+    return None if example.source and example.target_style else "source or target style is empty"
 
 
-def _candidate(name: str, first: _Read, other: Example, catalog: Catalog) -> Candidate:
-    (example, row), target = first, str(first[0].target_style)
+def _fuller(both: Sequence[_Read]) -> _Read:
+    """Two rows of one example agree on its texts, but one may leave some of them empty."""
+    return max(
+        both, key=lambda read: [*map(bool, (read[0].source, read[0].target_style, read[0].context))]
+    )
+
+
+def _candidate(name: str, both: Sequence[_Read], catalog: Catalog) -> Candidate:
+    example, row = _fuller(both)
+    target = str(example.target_style)
     style = catalog.get(target)
     task = str(row.get("task") or (style.task if style else target)).strip().lower()
-    texts = source_of(example), target, rewrite_of(example), rewrite_of(other)
-    pair = Pair(name, task, example.context, *texts)
+    rewrites = (rewrite_of(each) for each, _ in both)
+    pair = Pair(name, task, example.context, source_of(example), target, *rewrites)
     return Candidate(pair, example.source_style, number_in(row.get("source_strength")))
 
 

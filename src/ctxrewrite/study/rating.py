@@ -2,8 +2,10 @@
 
 import sqlite3
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
 
 from ctxrewrite.study.pairs import Pair
 from ctxrewrite.study.questions import passes
@@ -18,15 +20,14 @@ Answers = Mapping[Dimension, Choice]
 
 # Pairs that the rater has not met, or still has open, with how many others have or hold them.
 _FREE_PAIRS = """
-SELECT number, task FROM (
+SELECT number, task, own IS NOT NULL, taken FROM (
     SELECT number, task,
         (SELECT state FROM assignments WHERE pair = number AND rater = :rater) AS own,
-        (SELECT count(*) FROM assignments WHERE pair = number AND rater != :rater
+        (SELECT count(*) FROM assignments WHERE pair = number AND rater IS NOT :rater
             AND (state = 'done' OR state = 'open' AND opened_at > :held_since)) AS taken
     FROM pairs WHERE number = :only OR :only IS NULL
 )
 WHERE taken < :wanted AND coalesce(own, 'open') = 'open'
-ORDER BY own IS NULL, taken DESC, number
 """
 
 
@@ -55,49 +56,84 @@ class Assignment:
     total: int
 
 
+class Outcome(StrEnum):
+    FINISHED = "finished"
+    SCREENED_OUT = "screened-out"
+    TURNED_AWAY = "turned-away"
+    """No pair was free for them. Unlike the others this is not final, since one may come free."""
+
+
 @dataclass(frozen=True, slots=True)
 class Finished:
     done: int
-    qualified: bool
+    outcome: Outcome
+
+
+@dataclass(frozen=True, slots=True)
+class Rater:
+    name: str
+    from_prolific: bool
+    is_excluded: bool
+
+
+class _Free(NamedTuple):
+    number: int
+    task: str
+    is_own: bool
+    taken: int
 
 
 class Desk:
     def __init__(self, study: Study) -> None:
         self._study = study
 
-    def enrol(self, name: str | None) -> str | None:
-        """A new rater's token, or None if the name is taken: knowing a name must not be enough."""
+    def enrol(self, prolific_id: str | None) -> str | None:
+        """A new rater's token, or None if the id is taken: knowing an id must not be enough."""
         token = new_token()
+        row = [prolific_id or f"rater-{new_token()[:8]}", token, time.time(), bool(prolific_id)]
+        insert = "INSERT OR IGNORE INTO raters (name, token, consented_at, from_prolific) "
         with self._study.database.transaction() as sql:
-            row = [name or f"rater-{new_token()[:8]}", token, time.time()]
-            insert = "INSERT OR IGNORE INTO raters (name, token, consented_at) VALUES (?, ?, ?)"
-            return token if sql.execute(insert, row).rowcount else None
+            return token if sql.execute(insert + "VALUES (?, ?, ?, ?)", row).rowcount else None
 
-    def rater_with(self, token: str | None) -> str | None:
+    def rater_with(self, token: str | None) -> Rater | None:
+        return self._rater("token", token)
+
+    def rater_named(self, name: str | None) -> Rater | None:
+        return self._rater("name", name)
+
+    def has_room(self) -> bool:
         with self._study.database.transaction() as sql:
-            found = sql.execute("SELECT name FROM raters WHERE token = ?", [token]).fetchone()
-        return found[0] if found else None
+            return bool(self._free_pairs(sql, None))
 
     def next_step(self, rater: str) -> Test | Assignment | Finished:
-        """Asking again gives the same step, so a page can be reloaded."""
+        """Asking again gives the same step, so a page can be reloaded. An ending is stored."""
         study, quota = self._study, self._study.settings.pairs_per_rater
         with study.database.transaction() as sql:
-            results = dict(
-                sql.execute("SELECT task, passed FROM qualifications WHERE rater = ?", [rater])
-            )
-            (done,) = sql.execute(
-                "SELECT count(*) FROM assignments WHERE rater = ? AND state = 'done'", [rater]
+            results = self._test_results(sql, rater)
+            done, stored = sql.execute(
+                "SELECT (SELECT count(*) FROM assignments WHERE rater = name AND state = 'done'), "
+                "outcome FROM raters WHERE name = ?",
+                [rater],
             ).fetchone()
-            free = {n: task for n, task in self._free_pairs(sql, rater) if results.get(task, True)}
+            if stored in (Outcome.FINISHED, Outcome.SCREENED_OUT):
+                return Finished(done, Outcome(stored))
+            free = [each for each in self._free_pairs(sql, rater) if results.get(each.task, True)]
             total = min(done + len(free), quota or done + len(free))
-            if done >= total:
-                return Finished(done, qualified=bool(done) or any(results.values()) or not results)
-            ready = [n for n, task in free.items() if task in results or task not in study.trials]
-            if not ready:
-                task = next(iter(free.values()))
+            outcome = _outcome(done, results) if done >= total else None
+            if outcome != stored:
+                sql.execute("UPDATE raters SET outcome = ? WHERE name = ?", [outcome, rater])
+            if outcome:
+                return Finished(done, outcome)
+            untested = study.trials.keys() - results.keys()
+            number, task, *_ = min(free, key=lambda each: _place(each, untested, bool(quota)))
+            if task in untested:
                 return Test(task, [self._shown(rater, trial.pair) for trial in study.trials[task]])
-            self._assign(sql, rater, ready[0])
-        return Assignment(ready[0], self._shown(rater, study.pairs[ready[0]]), done, total)
+            self._assign(sql, rater, number)
+        return Assignment(number, self._shown(rater, study.pairs[number]), done, total)
+
+    def has_taken_test(self, rater: str, task: str) -> bool:
+        with self._study.database.transaction() as sql:
+            return task in self._test_results(sql, rater)
 
     def take_test(self, rater: str, task: str, answers: Sequence[Answers]) -> bool:
         """Only the first attempt counts."""
@@ -110,19 +146,22 @@ class Desk:
             return bool(sql.execute(query, row[:2]).fetchone()[0])
 
     def answer(self, rater: str, number: int, answers: Answers) -> bool:
-        """Whether the pair now has this rater's answers. A repeat changes nothing."""
+        """Whether the pair now has these very answers from this rater. The first ones stand."""
         key, now = {"pair": number, "rater": rater}, time.time()
+        choices = self._of_systems(rater, self._study.pairs[number], answers)
         with self._study.database.transaction() as sql:
             query = "SELECT state FROM assignments WHERE pair = :pair AND rater = :rater"
             (state,) = sql.execute(query, key).fetchone() or [None]
             if state != "open" or not self._free_pairs(sql, rater, number):
-                return bool(state == "done")
+                query = (
+                    "SELECT dimension, choice FROM answers WHERE pair = :pair AND rater = :rater"
+                )
+                return state == "done" and dict(sql.execute(query, key)) == choices
             sql.execute(
                 "UPDATE assignments SET state = 'done', seconds = round(:now - opened_at, 1) "
                 "WHERE pair = :pair AND rater = :rater",
                 key | {"now": now},
             )
-            choices = self._of_systems(rater, self._study.pairs[number], answers)
             sql.executemany(
                 "INSERT INTO answers (pair, rater, dimension, choice) VALUES (?, ?, ?, ?)",
                 [(number, rater, dimension.value, c.value) for dimension, c in choices.items()],
@@ -137,13 +176,21 @@ class Desk:
                 [number, rater],
             )
 
+    def _rater(self, column: str, value: str | None) -> Rater | None:
+        query = f"SELECT name, from_prolific, excluded FROM raters WHERE {column} = ?"
+        with self._study.database.transaction() as sql:
+            found = sql.execute(query, [value]).fetchone()
+        return Rater(found[0], bool(found[1]), bool(found[2])) if found else None
+
+    def _test_results(self, sql: sqlite3.Connection, rater: str) -> dict[str, bool]:
+        return dict(sql.execute("SELECT task, passed FROM qualifications WHERE rater = ?", [rater]))
+
     def _free_pairs(
-        self, sql: sqlite3.Connection, rater: str, only: int | None = None
-    ) -> list[tuple[int, str]]:
-        """The rater's open pair first, then the nearly complete, so that few are left half done."""
+        self, sql: sqlite3.Connection, rater: str | None, only: int | None = None
+    ) -> list[_Free]:
         wanted, since = self._study.settings.raters_per_pair, time.time() - LEASE_SECONDS
         given = {"rater": rater, "only": only, "wanted": wanted, "held_since": since}
-        return sql.execute(_FREE_PAIRS, given).fetchall()
+        return list(map(_Free._make, sql.execute(_FREE_PAIRS, given)))
 
     def _assign(self, sql: sqlite3.Connection, rater: str, number: int) -> None:
         now, first = time.time(), self._study.settings.shown_first(rater, self._study.pairs[number])
@@ -153,7 +200,7 @@ class Desk:
             [rater, number],
         )
         sql.execute(
-            "INSERT INTO assignments VALUES (?, ?, 'open', ?, ?, NULL) "
+            "INSERT INTO assignments VALUES (?, ?, 'open', ?, ?, NULL, 0) "
             "ON CONFLICT DO UPDATE SET opened_at = excluded.opened_at WHERE opened_at <= ?",
             [number, rater, first.value, now, now - LEASE_SECONDS],
         )
@@ -164,6 +211,24 @@ class Desk:
     def _of_systems(self, rater: str, pair: Pair, answers: Answers) -> Answers:
         is_swapped = self._study.settings.shown_first(rater, pair) is Choice.B
         return {name: c.opposite if is_swapped else c for name, c in answers.items()}
+
+
+def _outcome(done: int, test_results: Mapping[str, bool]) -> Outcome:
+    if done:
+        return Outcome.FINISHED
+    has_failed = test_results and not any(test_results.values())
+    return Outcome.SCREENED_OUT if has_failed else Outcome.TURNED_AWAY
+
+
+def _place(pair: _Free, untested: Container[str], has_quota: bool) -> tuple[int, ...]:
+    """Of the pairs that are free for a rater, the least comes next. One that is open stays.
+
+    With a quota that is the least rated, or the last raters would find only pairs that they have
+    met. With none it is the most rated, so that few are left half done, and tests come last.
+    """
+    needs_test = pair.task in untested
+    order = (pair.taken, needs_test) if has_quota else (needs_test, -pair.taken)
+    return not pair.is_own, *order, pair.number
 
 
 def shown(pair: Pair, first: Choice) -> Shown:

@@ -1,10 +1,12 @@
 """A study as its owner sees it: settings, pairs, progress and judgments."""
 
 import json
+import logging
 import os
 import secrets
+import sqlite3
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -14,7 +16,10 @@ from ctxrewrite.records import Row, digest
 from ctxrewrite.study.database import Database
 from ctxrewrite.study.pairs import Pair
 from ctxrewrite.study.questions import Trial
+from ctxrewrite.tables.frames import Records
 from ctxrewrite.tables.judgments import Choice, Dimension
+
+log = logging.getLogger(__name__)
 
 _JUDGMENTS = """
 SELECT id, rater, dimension, choice, task, seconds, shown_first, simulated
@@ -31,13 +36,19 @@ FROM (
 GROUP BY task
 """
 _RATERS = """
-SELECT name, token,
+SELECT name,
+    CASE WHEN excluded THEN 'excluded' WHEN consented_at IS NULL THEN 'imported'
+        ELSE coalesce(outcome, 'under-way') END,
+    from_prolific,
     (SELECT group_concat(task || ': ' || iif(passed, 'passed', 'failed'), ', ')
      FROM qualifications WHERE rater = name),
-    (SELECT count(*) FROM assignments WHERE rater = name AND state = 'done'),
-    (SELECT count(*) FROM assignments WHERE rater = name AND state = 'skipped')
+    (SELECT count(*) FROM assignments WHERE rater = name AND (state = 'done' OR by_exclusion)),
+    (SELECT count(*) FROM assignments WHERE rater = name AND state = 'skipped'),
+    (SELECT round(total(seconds), 1) FROM assignments WHERE rater = name),
+    iif(excluded, NULL, token)
 FROM raters ORDER BY rowid
 """
+_OF_A_RATER = ("rater", "status", "from_prolific", "qualification", "rated", "skipped", "seconds")
 
 new_token = partial(secrets.token_urlsafe, 18)
 
@@ -51,6 +62,8 @@ class StudySettings:
     completion_code: str | None
     consent: str | None
     """The owner's own words, shown beside the usual ones."""
+    screen_out_code: str | None = None
+    """For those who fail the test."""
     invitation: str = field(default_factory=new_token, repr=False)
     owner_token: str = field(default_factory=new_token, repr=False)
     shuffle_seed: str = field(default_factory=new_token, repr=False)
@@ -87,35 +100,90 @@ class Study:
     def close(self) -> None:
         self.database.close()
 
-    def judgments(self) -> list[Row]:
+    def judgments(self) -> Records:
+        """A row for each answer that counts."""
         systems = {"system_a": self.settings.system_a, "system_b": self.settings.system_b}
         columns = ("rater", "dimension", "choice", "task", "seconds", "shown_first")
         with self.database.transaction() as sql:
-            return [
+            return Records(
                 {"id": example, **systems, **dict(zip(columns, cells, strict=True))}
                 | ({"simulated": True} if simulated else {})
                 for example, *cells, simulated in sql.execute(_JUDGMENTS)
-            ]
+            )
 
-    def exclude(self, rater: str) -> int:
-        """Close a rater's link and return their pairs to the pool. Gives how many they rated."""
+    def exclude(self, rater: str, *others: str) -> int:
+        """Stop counting raters, turn them away, and return their pairs to the pool.
+
+        Gives how many pairs they had rated. Raises `SettingError`, and excludes nobody, if any
+        name is unknown.
+        """
         with self.database.transaction() as sql:
-            close = "UPDATE raters SET token = NULL, excluded = 1 WHERE name = ?"
-            if not sql.execute(close, [rater]).rowcount:
-                raise SettingError(f"{self.database.path} has no rater {rater!r}; check the name")
-            reject = "UPDATE assignments SET state = 'rejected' WHERE rater = ? AND state = ?"
-            sql.execute(reject, [rater, "open"])
-            return sql.execute(reject, [rater, "done"]).rowcount
+            names = self._known(sql, [rater, *others])
+            sql.executemany("UPDATE raters SET excluded = 1 WHERE name = ?", names)
+            sql.executemany("DELETE FROM assignments WHERE rater = ? AND state = 'open'", names)
+            return sql.executemany(
+                "UPDATE assignments SET state = 'rejected', by_exclusion = 1 "
+                "WHERE rater = ? AND state = 'done'",
+                names,
+            ).rowcount
+
+    def reinstate(self, rater: str, *others: str) -> int:
+        """Undo `exclude`. A pair that others have rated since then has a rating to spare.
+
+        Gives how many rated pairs count again. Raises `SettingError` as `exclude` does.
+        """
+        with self.database.transaction() as sql:
+            names = self._known(sql, [rater, *others])
+            sql.executemany(  # Version 1 took an excluded rater's token away.
+                "UPDATE raters SET excluded = 0, "
+                "token = coalesce(token, iif(consented_at IS NULL, NULL, ?)) WHERE name = ?",
+                [(new_token(), name) for (name,) in names],
+            )
+            return sql.executemany(
+                "UPDATE assignments SET state = 'done', by_exclusion = 0 "
+                "WHERE rater = ? AND by_exclusion",
+                names,
+            ).rowcount
+
+    def set_codes(
+        self, *, completion_code: str | None = None, screen_out_code: str | None = None
+    ) -> None:
+        """Store those that are given, since a platform often issues them after a study is made."""
+        given = {"completion_code": completion_code, "screen_out_code": screen_out_code}
+        codes: Row = {name: code.strip() for name, code in given.items() if code is not None}
+        self.settings = replace(self.settings, **codes)
+        with self.database.transaction() as sql:
+            sql.execute("UPDATE settings SET json = ?", [json.dumps(asdict(self.settings))])
+        if not self.settings.completion_code:
+            log.warning(
+                "The study has no completion code, so paid raters cannot prove that they finished; "
+                "give `study serve` a --completion-code."
+            )
+
+    def raters(self) -> Records:
+        """A row for each rater, with their `status` and how much they did, and no secret."""
+        return Records(
+            {name: row[name] for name in _OF_A_RATER} for row in self.progress()["raters"]
+        )
 
     def progress(self) -> dict[str, list[Row]]:
-        """A row for each of the `tasks`, and for each of the `raters`."""
+        """A row for each of the `tasks`, and for each of the `raters` with their secret `token`."""
         with self.database.transaction() as sql:
             tasks = sql.execute(_TASKS, {"wanted": self.settings.raters_per_pair}).fetchall()
-            raters = sql.execute(_RATERS).fetchall()
+            raters = _named((*_OF_A_RATER, "token"), sql.execute(_RATERS).fetchall())
         return {
             "tasks": _named(("task", "pairs", "complete", "ratings"), tasks),
-            "raters": _named(("rater", "token", "qualification", "rated", "skipped"), raters),
+            "raters": [row | {"from_prolific": bool(row["from_prolific"])} for row in raters],
         }
+
+    def _known(self, sql: sqlite3.Connection, raters: Sequence[str]) -> list[tuple[str]]:
+        known = {name for (name,) in sql.execute("SELECT name FROM raters")}
+        if unknown := [name for name in raters if name not in known]:
+            raise SettingError(
+                f"{self.database.path} has no rater {unknown[0]!r}, so nothing was changed; "
+                "`study raters` lists them"
+            )
+        return [(name,) for name in raters]
 
 
 def write_study(
