@@ -11,7 +11,7 @@ _NO_OTHER_HOSTS = [
     "--disable-sync",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
-PHONE = {"width": 360, "height": 740}
+PHONE = {"width": 390, "height": 720}
 MARKUP = "</script><img src=x onerror=alert(1)> <b>hi</b>"
 
 

@@ -3,6 +3,7 @@
 import random
 
 DIMENSIONS = ["naturalness", "style", "event", "intent", "fit"]
+ALL_TIES = dict.fromkeys(DIMENSIONS, "tie")
 
 
 def scores(count=40):

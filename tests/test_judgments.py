@@ -170,3 +170,11 @@ def test_judgments_of_other_systems_are_refused(run, jsonl):
     path = jsonl(judged("a", system_a="else"), "j.jsonl")
     finished = run("correlate", jsonl(scored("wer", [1], [2])), "--judgments", path)
     assert (finished.status, "its systems are ours, theirs" in finished.err) == (1, True)
+
+
+def test_six_pairs_split_five_to_one_get_an_exact_test():
+    rows = scored("rouge", [1, 1, 1, 1, 1, 0], [0, 0, 0, 0, 0, 1])
+    row = correlate_judgments(rows, judged(*"aaaaab"))[0]
+    assert (row["spearman"], row["spearman_p"], row["kendall_p"]) == pytest.approx(
+        (1, 1 / 6, 1 / 6)
+    )

@@ -44,7 +44,7 @@ def joined(rater, site, name):
 
 
 def rate_all(site, name, prefers_ours, on_saved=lambda *_: None):
-    """A simulated rater, who sees only the page and submits everything twice."""
+    """A simulated rater, who sees only the page and then tries to change each answer."""
     with client() as rater:
         page = joined(rater, site, name)
         while action := re.search(r'action="(.+?)"', page.text):
@@ -56,7 +56,7 @@ def rate_all(site, name, prefers_ours, on_saved=lambda *_: None):
                     data=dict.fromkeys(DIMENSIONS, answer),
                     follow_redirects=False,
                 )
-                assert sent.status_code == 303
+                assert sent.status_code == (303 if answer == side else 409)
                 on_saved(name, example)
             page = rater.get(page.url)
 
@@ -129,7 +129,7 @@ def test_a_rater_is_blind_and_reaches_only_their_own_pages(site):
 
 
 @pytest.mark.tier2
-def test_a_rater_goes_from_consent_to_the_completion_code_in_chromium(site):
+def test_a_rater_goes_from_consent_to_the_completion_code_in_chromium(site, tmp_path):
     served = site(
         [r | {"context": MARKUP} for r in rewrites(3)], qualification=True, completion_code="C0DE"
     )
@@ -155,8 +155,9 @@ def test_a_rater_goes_from_consent_to_the_completion_code_in_chromium(site):
     with chromium() as browser:
         page = started(browser, "careless")
         answer(page, "t" * 6)
-        page.get_by_role("link", name="Continue").click()
         expect(page.locator("main")).to_contain_text("did not qualify for this study")
+        page.reload()
+        expect(page.locator("main")).to_contain_text("return your submission")
         expect(page.get_by_text("C0DE")).to_have_count(0)
 
         page = started(browser, "careful")
@@ -176,5 +177,57 @@ def test_a_rater_goes_from_consent_to_the_completion_code_in_chromium(site):
         expect(page.get_by_text("Pair 2 of 2")).to_be_visible()
         answer(page, "bbbbb")
         expect(page.get_by_text("C0DE")).to_be_visible()
+        expect(page.get_by_role("link", name="Complete on Prolific")).to_be_visible()
+        page.screenshot(path=tmp_path / "finished.png")
+        page.goto(served.owner)
+        page.get_by_role("button", name="Exclude").first.click()
+        expect(page.get_by_text("careless: excluded")).to_be_visible()
+        assert not is_too_wide(page)
+        page.screenshot(path=tmp_path / "owner.png")
     choices = [row["choice"] for row in served.study.judgments() if row["rater"] == "careful"]
     assert (len(choices), choices.count("tie")) == (10, 4)
+
+
+# Whether an element's top and bottom, just inside its box, are what a finger there would touch.
+IS_IN_SIGHT = """(element) => {
+  const box = element.getBoundingClientRect(), x = (box.left + box.right) / 2;
+  const isSeen = (y) => element.contains(document.elementFromPoint(x, y));
+  return isSeen(box.top + 3) && isSeen(box.bottom - 3);
+}"""
+
+
+@pytest.mark.tier2
+def test_on_a_phone_nothing_is_hidden_and_a_double_click_skips_one_pair(site, tmp_path):
+    opening = "Having read the whole of your thoughtful proposal with care, " * 3
+    texts = {"0": "I have read your proposal, and ", "1": opening + "in the end, and overall, "}
+    rows = [
+        row | {"rewrite": texts.get(row["id"], "") + ending, "source": f"source {row['id']}"}
+        for row, ending in zip(rewrites(4), ["I accept it.", "I reject it."] * 4, strict=True)
+    ]
+    served = site(rows)
+    with chromium() as browser:
+        page = browser.new_page(viewport=PHONE)
+        page.clock.install(time=0)
+        page.clock.pause_at(1)
+        page.goto(served.join)
+        page.get_by_label("I am 18").check()
+        page.get_by_role("button", name="Start").click()
+        for left in (4, 3, 2, 1):
+            expect(page.get_by_text(f"Pair 1 of {left}")).to_be_visible()
+            page.wait_for_load_state()
+            for rewrite in page.locator(".rewrite").all():
+                rewrite.scroll_into_view_if_needed()
+                assert rewrite.evaluate(IS_IN_SIGHT)
+            page.screenshot(path=tmp_path / f"texts{left}.png")
+            missed, *others = page.locator(".question").all()
+            for question in others:
+                question.get_by_label("Tie").check()
+            page.get_by_role("button", name="Submit").click()
+            assert missed.evaluate(IS_IN_SIGHT)
+            page.screenshot(path=tmp_path / f"missed{left}.png")
+            page.clock.run_for(1000)
+            with page.expect_navigation():
+                page.get_by_role("button", name="Skip").click()
+            # The second click, as it comes when the next page is quicker than the finger.
+            page.evaluate("document.querySelector('[name=skip]')?.click()")
+        expect(page.get_by_text("no pairs left")).to_be_visible()

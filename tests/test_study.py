@@ -11,7 +11,16 @@ import pytest
 from samples import column
 from simulation import DIMENSIONS, judgment, rewrites
 
-from ctxrewrite import Study, create_study, export_mturk, import_judgments, read_table, write_table
+from ctxrewrite import (
+    Study,
+    correlate_judgments,
+    create_study,
+    export_mturk,
+    import_judgments,
+    read_table,
+    summarize,
+    write_table,
+)
 from ctxrewrite.study import rating
 from ctxrewrite.study.rating import Assignment, Desk, Finished
 from ctxrewrite.tables.judgments import Choice, Dimension
@@ -185,7 +194,9 @@ def test_a_later_rejection_and_an_exclusion_stop_counting_and_free_the_pair(tmp_
     token = desk.enrol("x")
     assert desk.answer("x", desk.next_step("x").number, ALL_A)
     assert import_judgments(study, [judgment(0, "x", "tie")]).left_out == 1
-    assert (study.exclude("x"), study.judgments(), desk.rater_with(token)) == (1, [], None)
+    assert (study.exclude("x"), study.judgments()) == (1, [])
+    assert desk.rater_with(token).is_excluded
+    assert (study.reinstate("x", "W"), {*column(study.judgments(), "rater")}) == (1, {"x"})
 
 
 def test_an_excluded_raters_later_judgments_do_not_count(run):
@@ -202,3 +213,61 @@ def test_an_excluded_raters_later_judgments_do_not_count(run):
 def test_an_unfair_pair_is_left_out(cells, tmp_path):
     first, *others = rewrites(2)
     assert ids(create_study([first | cells, *others], tmp_path / "s.db")) == {"1"}
+
+
+@pytest.mark.parametrize(
+    ("pairs", "quota", "raters"), [(12, 9, 4), (10, 6, 5), (7, 3, 7), (5, 4, 4)]
+)
+def test_raters_in_turn_with_just_enough_quota_finish_every_pair(pairs, quota, raters, tmp_path):
+    study = create_study(
+        rewrites(pairs), tmp_path / "s.db", pairs_per_rater=quota, qualification=False
+    )
+    desk = Desk(study)
+    for name in map(str, range(raters)):
+        desk.enrol(name)
+        while isinstance(step := desk.next_step(name), Assignment):
+            assert desk.answer(name, step.number, ALL_A)
+    assert column(study.progress()["tasks"], "complete") == [pairs]
+
+
+def test_a_study_pairs_what_a_report_pairs(tmp_path):
+    rows = [r | {"corpus": c, "source": f"{c} {r['id']}"} for c in "xy" for r in rewrites(2)]
+    rows = [r | {"system": None} if r["system"] == "ours" else r for r in rows]
+    rows[0]["source"] = "of another file"
+    study = create_study(rows, tmp_path / "s.db")
+    assert sorted(pair.source for pair in study.pairs.values()) == ["x 1", "y 0", "y 1"]
+    judged = [judgment(each, "r", "a", system_a="(unnamed)") for each in ids(study)]
+    scored = [row | {"rouge": row["system"] is None} for row in rows]
+    (row, *_) = correlate_judgments(scored, judged)
+    assert (row["n"], row["accuracy"], summarize(scored).systems[0].counts) == (3, 1, {"rouge": 3})
+
+
+def test_create_refuses_a_misspelt_style_and_warns_of_no_code(run, jsonl):
+    create = ("study", "create", jsonl(rewrites(1)), "-o")
+    assert "did you mean 'formal'" in run(*create, "a.db", "--to=fromal").err
+    assert not Path("a.db").exists()
+    assert "no completion code" in run(*create, "b.db").err
+    assert "no completion code" not in run(*create, "c.db", "--completion-code=C0DE").err
+
+
+def test_an_exclusion_is_all_or_nothing_and_can_be_undone(run):
+    study = create_study(rewrites(1), "s.db")
+    import_judgments(study, [judgment(0, name, "a") for name in "AB"])
+    before = study.judgments()
+    assert "no rater 'nobody'" in run("study", "exclude", "s.db", "A", "nobody", "B").err
+    assert study.judgments() == before
+    run("study", "exclude", "s.db", "A", "B")
+    listed = run("study", "raters", "s.db").rows
+    assert (column(listed, "status"), study.judgments()) == (["excluded"] * 2, [])
+    run("study", "reinstate", "s.db", "A", "B")
+    assert study.judgments() == before
+
+
+@pytest.mark.parametrize("other", ["out.csv", "./out.csv", "link.csv"])
+def test_analyze_never_writes_two_tables_to_one_file(other, run, jsonl):
+    Path("link.csv").symlink_to("out.csv")
+    path = jsonl([judgment(0, "r", "a")])
+    assert (
+        "its own file"
+        in run("study", "analyze", path, "-o", "out.csv", "--raters-output", other).err
+    )

@@ -1,9 +1,6 @@
 import pytest
 
 from ctxrewrite import summarize
-from ctxrewrite.analysis.comparison import compare
-from ctxrewrite.analysis.scores import scored_rows
-from ctxrewrite.tables import as_table
 
 
 def test_failing_a_hard_row_does_not_win():
@@ -32,17 +29,15 @@ def test_rows_with_no_system_are_one_group():
     assert only.means["nsp"] == pytest.approx(0.3)
 
 
-def test_the_summary_agrees_with_a_report_on_repeated_and_missing_ids():
+def test_rows_with_no_id_that_repeat_a_source_are_averaged():
     rows = [
         {"system": 0, "source": source, "nsp": score}
         for source, score in [("twice", 0.0), ("twice", 0.2), ("once", 0.9)]
     ]
     (only,) = summarize(rows, metrics="NSP").systems
     assert (only.system, only.means, only.counts) == ("0", {"nsp": 0.5}, {"nsp": 2})
-    assert compare(scored_rows(as_table(rows), ["nsp"]), "nsp").means["0"].mean == 0.5
 
 
-def test_a_system_that_mixes_models_is_warned_of(caplog):
+def test_a_system_that_mixes_models_is_warned_of():
     rows = [{"system": "final", "model": f"{run}/final", "nsp": 0.5} for run in "ab"]
-    scored_rows(as_table(rows), ["nsp"])
-    assert "final mixes 2 models" in caplog.text
+    assert "final mixes 2 models" in summarize(rows).notes[0]

@@ -27,9 +27,12 @@ Returns:
 
 class CtxRewrite(evaluate.Metric):  # type: ignore[misc]
     @property
+    def _spec(self) -> str:
+        return "ctxquality" if self.config_name == "default" else str(self.config_name)
+
+    @property
     def _metric(self) -> ctxrewrite.Metric:
-        name = "ctxquality" if self.config_name == "default" else self.config_name
-        return ctxrewrite.Scorer(name).chosen()[-1]
+        return ctxrewrite.Scorer(self._spec).chosen()[0]
 
     def _info(self) -> evaluate.MetricInfo:
         read = {column for each in (self._metric, *self._metric.parts) for column in each.needs}
@@ -54,11 +57,11 @@ class CtxRewrite(evaluate.Metric):  # type: ignore[misc]
     ) -> dict[str, Any]:
         name = self._metric.name
         texts = {column: given.pop(plural, None) for column, plural in _INPUTS.items()}
-        scores = ctxrewrite.measure(name, predictions, to=to, kind=kind, **texts, **given)
+        scores = ctxrewrite.measure(self._spec, predictions, to=to, kind=kind, **texts, **given)
         known = [score for score in scores if score is not None]
         return {
             name: fmean(known) if known else None,
             "scores": scores,
             "unscored": len(scores) - len(known),
-            "signature": ctxrewrite.Scorer(name, **given).signatures[name],
+            "signature": ctxrewrite.Scorer(self._spec, **given).signatures[name],
         }

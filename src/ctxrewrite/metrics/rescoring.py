@@ -22,7 +22,9 @@ def cleared(row: PlacedRow, example: Example, metrics: Collection[str]) -> Place
     Text of the user's under a metric's name moves to `original_NAME`.
     """
     cells = row | {f"original_{name}": row[name] for name in metrics if _is_text(row.get(name))}
-    flags, earlier = flags_of(row), earlier_scores(row)
+    of_functions = {flag for name in metrics for flag in (f"{name}-failed", f"no-{name}")}
+    flags = [flag for flag in flags_of(row) if flag not in of_functions]
+    earlier = earlier_scores(row)
     # With no rewrite, the fault is still why there is none.
     if example.rewrite is not None and ("malformed" in flags or row.get("status") == "ok"):
         flags = [flag for flag in flags if flag != "malformed"]

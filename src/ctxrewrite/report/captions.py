@@ -13,10 +13,15 @@ _CORRECTIONS = {Correction.HOLM: "Holm's", Correction.BH: "the Benjamini-Hochber
 
 
 def caption(results: Results, blocks: Sequence[Block], columns: Sequence[ScoreColumn]) -> list[str]:
-    """Sentences on a table of these blocks and columns."""
+    """Sentences on how a table of these blocks and columns was made."""
     sizes = [_said_of(block, results, _sizes(block, columns)) for block in blocks]
+    return [*method(results), *sizes]
+
+
+def warnings(results: Results, blocks: Sequence[Block]) -> list[str]:
+    """Sentences on what a table of these blocks leaves out."""
     notes = [_said_of(block, results, note) for block in blocks for note in block.notes]
-    return [*method(results), *sizes, *notes, *results.notes]
+    return [*notes, *results.notes]
 
 
 def method(results: Results) -> list[str]:

@@ -76,13 +76,16 @@ def _pages(blocks: Sequence[Block]) -> Iterator[Sequence[Block]]:
 def _float(
     results: Results, blocks: Sequence[Block], columns: Sequence[ScoreColumn]
 ) -> Iterator[str]:
-    yield r"\ifinner\def\endresults{\par}\else"
-    yield r"\begin{table*}\def\endresults{\end{table*}}\centering\footnotesize"
+    # A float cannot hold another, and a caption of some 3,000 letters overflows TeX's arithmetic.
+    yield r"\ifinner\def\afterresults{}\else"
+    yield r"\begin{table*}\centering\footnotesize"
     yield rf"\caption[{escaped(results.title)}]{{{escaped(results.title.rstrip('.'))}."
-    yield from map(escaped, captions.caption(results, blocks, columns))
-    yield r"Signatures: {\scriptsize\ttfamily"
-    yield "\n".join(_breakable(each) for each in captions.signatures(columns)) + "}}"
-    yield r"\fi"
+    yield "\n".join(map(escaped, captions.caption(results, blocks, columns))) + r"}\smallskip"
+    yield r"\def\afterresults{\par\smallskip\raggedright"
+    yield from map(escaped, captions.warnings(results, blocks))
+    yield r"Signatures:\par\scriptsize\ttfamily"
+    yield from (rf"{_breakable(each)}\par" for each in captions.signatures(columns))
+    yield r"\end{table*}}\fi"
     is_long = any(len(name) > _LONGEST_PLAIN_NAME for name in results.overall.systems)
     yield rf"\begin{{tabular}}{{{'p{10em}' if is_long else 'l'}rr{'c' * len(columns)}}}"
     yield r"\toprule"
@@ -101,7 +104,7 @@ def _float(
             name = rf"\raggedright {_breakable(name)}" if is_long else escaped(name)
             yield _line([name, *map(escaped, counts), *map(_mean, cells)])
             yield _line(["", "", "", *(rf"{{\scriptsize {_signed(c.interval)}}}" for c in cells)])
-    yield from (r"\bottomrule", r"\end{tabular}", r"\endresults")
+    yield from (r"\bottomrule", r"\end{tabular}\afterresults")
 
 
 def _mean(each: Cell) -> str:

@@ -8,7 +8,7 @@ def figure(value: float | None, like: float | None = None) -> str:
     if value is None or math.isnan(value):
         return "–"
     size = abs(value if like is None else like)
-    return f"{value:.{3 if size < 10 else 1 if size < 1000 else 0}f}"
+    return f"{value:z.{3 if size < 10 else 1 if size < 1000 else 0}f}"
 
 
 def p_value(p: float | None) -> str:

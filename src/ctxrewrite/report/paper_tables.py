@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ctxrewrite.analysis.columns import ScoreColumn
@@ -55,14 +55,14 @@ def as_markdown(results: Results) -> str:
     ]
     header, *body = (f"| {' | '.join(cells)} |" for cells in lines)
     rule = "|" + "---|" * (len(by) + 1) + "--:|" * (len(columns) + 2)
-    caption = map(escaped, captions.caption(results, results.blocks, columns))
+    caption = map(escaped, _caption(results, results.blocks))
     signatures = (f"    {' '.join(each.split())}" for each in captions.signatures(columns))
     return "\n".join([header, rule, *body, "", *caption, "", "Signatures:", "", *signatures, ""])
 
 
 def as_rows(results: Results) -> Iterator[Row]:
     for block in results.blocks:
-        caption = " ".join(captions.caption(results, [block], results.columns))
+        caption = " ".join(_caption(results, [block]))
         for system, rows in block.systems.items():
             row: Row = dict.fromkeys(results.breakdowns, block.group)
             row |= {"system": system, "rows": len(rows), "share_not_ok": block.share_not_ok(system)}
@@ -73,6 +73,10 @@ def as_rows(results: Results) -> Iterator[Row]:
                 figures["_signature"] = column.signature
                 row |= {column.name + suffix: value for suffix, value in figures.items()}
             yield row | {"caption": caption}
+
+
+def _caption(results: Results, blocks: Sequence[Block]) -> list[str]:
+    return captions.caption(results, blocks, results.columns) + captions.warnings(results, blocks)
 
 
 def _figures(comparison: Comparison | None, system: str, baseline: str | None) -> Row:

@@ -62,7 +62,9 @@ def _headline(found: Comparison, best: str, baseline: str | None) -> str:
 def _against(found: Comparison, one: str, other: str) -> str:
     test, lead = found.between(one, other), found.lead(one, other)
     assert test is not None
-    side = "better" if lead >= 0 else "worse"
+    if not test.estimate.mean:
+        return f"{one} and {other} have the same mean."
+    side = "better" if lead > 0 else "worse"
     gap = figure(abs(lead), found.means[one].mean)
     outcome = "significant" if test.is_significant else "not significant"
     return f"{one} is {side} than {other} by {gap}: {outcome} ({p_clause(test.corrected_p)})."

@@ -85,7 +85,7 @@ def write_report(
     scores = read_scores(
         source, with_parts_to_sweep(source, columns) if judgments is not None else columns
     )
-    if not any(row.scores for row in scores.rows):
+    if not any(column.name in row.scores for row in scores.rows for column in columns):
         raise InputError(
             f"{source.table.name} has no score in it; run `ctxrewrite score` on it first"
         )
