@@ -57,7 +57,8 @@ def test_figures_and_intervals_equal_scipys():
 
 
 def test_intervals_are_seeded():
-    assert by_metric(rated()) == by_metric(rated()) != by_metric(rated(), seed=1)
+    one, same, other = (by_metric(rated(), resamples=20, seed=seed) for seed in (0, 0, 1))
+    assert one == same != other
 
 
 def test_repeating_an_examples_rows_does_not_narrow_an_interval():
