@@ -51,8 +51,10 @@ def test_two_nodes_give_the_same_rows_as_one_process_though_a_worker_is_killed(t
     assert list(read_table(tmp_path / "rewrites.jsonl")) == rewrites
 
 
-def test_the_command_starts_a_local_cluster(tmp_path, jsonl):
-    arguments = ["score", jsonl(ROWS), "--metrics=wer", "--ray=local", "-o", "out.jsonl"]
+def test_the_command_starts_a_local_cluster_and_sends_it_a_users_metric(tmp_path, jsonl):
+    (tmp_path / "mine.py").write_text("def length(rewrite):\n    return len(rewrite)\n")
+    metrics = f"wer,{tmp_path}/mine.py:length"
+    arguments = ["score", jsonl(ROWS), "--metrics", metrics, "--ray=local", "-o", "out.jsonl"]
     finished = isolated(tmp_path, "-m", "ctxrewrite", *arguments)
     assert finished.returncode == 0, finished.stderr
-    assert list(read_table(tmp_path / "out.jsonl")) == Scorer("wer").score(ROWS)
+    assert list(read_table(tmp_path / "out.jsonl")) == Scorer(metrics).score(ROWS)
