@@ -77,7 +77,7 @@ def _float(
     results: Results, blocks: Sequence[Block], columns: Sequence[ScoreColumn]
 ) -> Iterator[str]:
     # A float cannot hold another, and a caption of some 3,000 letters overflows TeX's arithmetic.
-    yield r"\ifinner\def\afterresults{}\else"
+    yield r"\par\ifinner\def\afterresults{}\else"
     yield r"\begin{table*}\centering\footnotesize"
     yield rf"\caption[{escaped(results.title)}]{{{escaped(results.title.rstrip('.'))}."
     yield "\n".join(map(escaped, captions.caption(results, blocks, columns))) + r"}\smallskip"
