@@ -52,7 +52,7 @@ def test_a_run_records_itself_and_a_rerun_does_nothing(experiment, tmp_path):
     rows = list(read_table(first.scores))
     assert column(rows, "system") == ["m/contextual", "m/random-context"] * 4
     assert column(rows, "rewrite")[:3] == ["THREE", "THREE", "FOUR"]
-    assert "corpus: ready" in first.report.read_text()
+    assert "<summary>ready " in first.report.read_text()
     record = json.loads((tmp_path / "run/run.json").read_text())
     assert record["settings"]["seed"] == 0
     assert record["files"]["scores/talk/m.jsonl"]["signatures"]["rouge"].startswith("rouge|")
