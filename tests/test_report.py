@@ -38,7 +38,9 @@ def test_a_table_has_directions_intervals_and_the_best_in_bold(run, jsonl):
     assert r"| **0.800**\* [0.800, 0.800] |" in printed
     assert run("report", path, "--metrics", "rouge,wer").out == printed
     run("report", path, "-o", "table.tex")
-    assert r"a\_b\&c\textbar{}d & 40 & 0.0\% & \textbf{0.295}" in Path("table.tex").read_text()
+    (line,) = (each for each in Path("table.tex").read_text().splitlines() if "0.295" in each)
+    assert line.startswith(r"a\_b\&c\textbar{}d & 40 & 0.0\% & ")
+    assert r"\textbf{0.295}\rlap{$^*$}" in line
 
 
 def test_failing_the_hard_rows_gains_nothing(tmp_path):

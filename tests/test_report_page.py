@@ -70,7 +70,8 @@ def test_on_a_phone_the_answer_comes_first_and_scores_are_legible(scheme, browse
 
     best = page.locator(".heat td").first
     ink, ground = best.evaluate(
-        "(cell) => ['color', 'backgroundColor'].map((name) => getComputedStyle(cell)[name])"
+        "(td) => [getComputedStyle(td.querySelector('small')).color,"
+        "getComputedStyle(td).backgroundColor]"
     )
     _, green, _ = channels = [float(each) for each in re.findall(r"[\d.]+", ground)]
     darker, lighter = sorted(map(luminance, (ink, ground)))

@@ -29,8 +29,7 @@ _ESCAPES = {
     "↑": r"$\uparrow$",
     "↓": r"$\downarrow$",
     "†": r"$\dagger$",
-    "–": "--",
-    **{character: character for character in "ßæÆœŒøØłŁı‘’“”—…"},
+    **{character: character for character in "ßæÆœŒøØłŁı‘’“”–—…"},
 }
 _ACCENTS = dict(
     zip(
@@ -53,7 +52,8 @@ def as_latex(results: Results) -> str:
 
 
 def escaped(text: str) -> str:
-    return "".join(map(_escaped, unicodedata.normalize("NFC", " ".join(text.split()))))
+    letters = unicodedata.normalize("NFC", " ".join(text.split()))
+    return re.sub("-(?=-)", "-{}", "".join(map(_escaped, letters)))  # Two would make a dash.
 
 
 def _escaped(character: str) -> str:
@@ -87,7 +87,7 @@ def _float(
     yield from (rf"{_breakable(each)}\par" for each in captions.signatures(columns))
     yield r"\end{table*}}\fi"
     is_long = any(len(name) > _LONGEST_PLAIN_NAME for name in results.overall.systems)
-    yield rf"\begin{{tabular}}{{{'p{10em}' if is_long else 'l'}rr{'c' * len(columns)}}}"
+    yield rf"\begin{{tabular}}{{{'p{13em}' if is_long else 'l'}rr{'c' * len(columns)}}}"
     yield r"\toprule"
     yield _line(
         [escaped(each) for each in ("system", "rows", "not ok", *(c.title for c in columns))]
@@ -102,14 +102,15 @@ def _float(
             cells = [cell(results, block, column, system) for column in columns]
             name, *counts = totals(block, system)
             name = rf"\raggedright {_breakable(name)}" if is_long else escaped(name)
-            yield _line([name, *map(escaped, counts), *map(_mean, cells)])
-            yield _line(["", "", "", *(rf"{{\scriptsize {_signed(c.interval)}}}" for c in cells)])
+            yield _line([name, *map(escaped, counts), *map(_stacked, cells)])
     yield from (r"\bottomrule", r"\end{tabular}\afterresults")
 
 
-def _mean(each: Cell) -> str:
-    mean = _signed(escaped(each.mean) if each.mean == "–" else each.mean)
-    return (rf"\textbf{{{mean}}}" if each.is_bold else mean) + _MARKS[each.mark]
+def _stacked(each: Cell) -> str:
+    """The interval goes under its mean, however many lines the system's name takes."""
+    mean = rf"\textbf{{{_signed(each.mean)}}}" if each.is_bold else _signed(each.mean)
+    lines = rf"{mean}{_MARKS[each.mark]}\\{{\scriptsize {_signed(each.interval)}}}"
+    return rf"\begin{{tabular}}[t]{{@{{}}c@{{}}}}{lines}\end{{tabular}}"
 
 
 def _signed(numbers: str) -> str:
