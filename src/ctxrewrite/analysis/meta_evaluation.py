@@ -125,7 +125,7 @@ def _judges(rows: Sequence[ScoredRow], columns: Sequence[ScoreColumn]) -> Iterat
     usable = {column.name: column for column in columns if any(scores[column].values())}
     for family, possible in FAMILIES.items():
         if members := [name for name in possible if name in usable]:
-            about = {"metric": family, "members": "+".join(members), "alpha": None}
+            about: Row = {"metric": family, "members": "+".join(members), "alpha": None}
             yield _Judge(about, {usable[name]: scores[usable[name]] for name in members})
     both = [row for row in rows if {"bertscore", "nsp"} <= row.scores.keys()]
     sweeps = "ctxsimfit" in usable or {"bertscore", "nsp"} <= usable.keys()

@@ -14,7 +14,7 @@ Texts = str | Iterable[Any]
 
 
 @overload
-def measure(metric: MetricSpec, rewrite: str, **given: Any) -> float | None: ...  # type: ignore[overload-overlap]
+def measure(metric: MetricSpec, rewrite: str, **given: Any) -> float | None: ...
 @overload
 def measure(metric: MetricSpec, rewrite: Iterable[str], **given: Any) -> list[float | None]: ...
 def measure(
@@ -71,7 +71,7 @@ def measure(
 
 
 @overload
-def ctxsimfit(rewrite: str, source: Texts, context: Texts, **options: Any) -> float | None: ...  # type: ignore[overload-overlap]
+def ctxsimfit(rewrite: str, source: Texts, context: Texts, **options: Any) -> float | None: ...
 @overload
 def ctxsimfit(
     rewrite: Iterable[str], source: Texts, context: Texts, **options: Any
@@ -84,7 +84,7 @@ def ctxsimfit(
 
 
 @overload
-def ctxquality(  # type: ignore[overload-overlap]
+def ctxquality(
     rewrite: str, source: Texts, context: Texts | None = None, **options: Any
 ) -> float | None: ...
 @overload

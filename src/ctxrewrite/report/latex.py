@@ -60,7 +60,7 @@ def _escaped(character: str) -> str:
     """A character that pdfLaTeX would stop at is given by its code point."""
     if character in _ESCAPES or (character.isascii() and character.isprintable()):
         return _ESCAPES.get(character, character)
-    base, *accents = unicodedata.normalize("NFD", character)
+    base, *accents = list(unicodedata.normalize("NFD", character))
     if base.isascii() and base.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
         return f"\\{_ACCENTS[accents[0]]}{{{base}}}"
     if "α" <= character <= "ω" and character not in "ος":
