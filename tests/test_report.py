@@ -205,7 +205,7 @@ AWKWARD = [
 
 @pytest.mark.tier2
 @pytest.mark.parametrize(
-    "place", [r"\input{t}", r"\begin{table}\input{t}\caption{Mine}\end{table}"]
+    "place", [r"\input{t}", r"\begin{table}\caption{Mine}\input{t}\end{table}"]
 )
 def test_the_latex_table_compiles_with_awkward_names(place, run, jsonl):
     rows = [
