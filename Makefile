@@ -1,5 +1,5 @@
-PYTHON ?= python3
-BIN := .venv/bin
+PYTHON ?= $(if $(filter Windows_NT,$(OS)),python,python3)
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
 .PHONY: demo test test-tier2 lint
@@ -19,13 +19,13 @@ lint: .venv/.has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-$(BIN)/python:
+.venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv
 
-.venv/.has-package: pyproject.toml constraints.txt | $(BIN)/python
+.venv/.has-package: pyproject.toml constraints.txt | .venv/pyvenv.cfg
 	$(INSTALL) --editable .
 	touch $@
 
-.venv/.has-test .venv/.has-lint: .venv/.has-%: pyproject.toml constraints.txt | $(BIN)/python
+.venv/.has-test .venv/.has-lint: .venv/.has-%: pyproject.toml constraints.txt | .venv/pyvenv.cfg
 	$(INSTALL) --editable '.[$*]'
 	touch $@

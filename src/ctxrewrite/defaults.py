@@ -30,3 +30,6 @@ LANGUAGE_MODEL = "openai-community/gpt2"
 # The probes of users' styles read the very vectors that BERTScore computes by default.
 PROBE_ENCODER = BERTSCORE_MODEL
 PROBE_LAYER = 17
+
+# A fitted file suits only the weights that it was fitted on. `ID@main` asks for the latest.
+PINNED_REVISIONS = {PROBE_ENCODER: "722cf37b1afa9454edce342e7895e588b6ff1d59"}

@@ -1,5 +1,6 @@
 """The `ctxrewrite` command."""
 
+import io
 import logging
 import os
 import sys
@@ -70,6 +71,11 @@ class _ToStandardError(logging.Handler):
 def main() -> None:
     logging.getLogger("ctxrewrite").handlers = [_ToStandardError()]
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # We report a failed download, once.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Windows gives a pipe a code page with no emoji.
+            stream.reconfigure(
+                encoding=None if stream.isatty() else "utf-8", errors="backslashreplace"
+            )
     try:
         app(prog_name="ctxrewrite")
     except CtxRewriteError as error:

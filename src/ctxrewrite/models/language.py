@@ -64,7 +64,8 @@ class LanguageModel:
         self.hardware = for_scoring(device, fast=False, tuned=False)
         self._tokenizer = load_tokenizer(checkpoint, config)
         self._packs_texts = config.model_type in _PACKABLE
-        self._start = config.eos_token_id if config.bos_token_id is None else config.bos_token_id
+        text = config.get_text_config()
+        self._start = text.eos_token_id if text.bos_token_id is None else text.bos_token_id
         model = load_model(
             AutoModelForCausalLM, checkpoint, config, self.hardware.dtype, "a language model"
         )

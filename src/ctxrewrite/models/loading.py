@@ -24,7 +24,11 @@ def load_config(checkpoint: Checkpoint) -> Any:
 def load_causal_config(checkpoint: Checkpoint) -> Any:
     """transformers would also load an encoder as one, and give nonsense."""
     config = load_config(checkpoint)
-    if not any(name.endswith(("CausalLM", "LMHeadModel")) for name in config.architectures or ()):
+    # A model that also reads images is saved "for conditional generation", but so is BART.
+    endings = ("CausalLM", "LMHeadModel", "ForConditionalGeneration")
+    writes = any(name.endswith(endings) for name in config.architectures or ())
+    is_known = type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
+    if not (writes and is_known) or getattr(config, "is_encoder_decoder", False):
         raise ModelError(f"{checkpoint.name} is not a causal language model; choose one that is")
     return config
 

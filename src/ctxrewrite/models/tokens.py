@@ -26,6 +26,7 @@ class Tokens:
 
 def length_limit(config: Any, tokenizer: Any) -> int:
     """Many tokenizers state a placeholder such as 1e30, so the model's config has a say too."""
+    config = config.get_text_config()
     positions = getattr(config, "max_position_embeddings", None) or 2048  # BLOOM has none.
     if config.model_type in POSITIONS_AFTER_PADDING:
         positions -= config.pad_token_id + 1
