@@ -1,5 +1,6 @@
 """Ray runs only in a network namespace of its own, which has nothing but loopback."""
 
+import json
 import os
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from ctxrewrite import Rewriter, Scorer, read_table, write_table
 pytestmark = pytest.mark.tier2
 
 METRICS = "rouge,chrf,sbert"
+SCENARIOS = Path(__file__).with_name("ray_scenarios.py")
 
 
 def isolated(folder, *arguments):
@@ -42,7 +44,7 @@ def test_two_nodes_give_the_same_rows_as_one_process_though_a_worker_is_killed(t
     rewriter = Rewriter(SMALL_CHAT_MODEL, shots=1, precision="exact")
     rewrites = rewriter.rewrite(ROWS[:2], to="formal", condition="contextual,random-context")
 
-    finished = isolated(tmp_path, Path(__file__).with_name("ray_scenarios.py"), METRICS)
+    finished = isolated(tmp_path, SCENARIOS, "with_a_killed_worker", METRICS)
     assert finished.returncode == 0, finished.stderr
     assert (tmp_path / "killed").read_text() == "1 of 2"
     for name in ("n", *METRICS.split(",")):
@@ -58,3 +60,13 @@ def test_the_command_starts_a_local_cluster_and_sends_it_a_users_metric(tmp_path
     finished = isolated(tmp_path, "-m", "ctxrewrite", *arguments)
     assert finished.returncode == 0, finished.stderr
     assert list(read_table(tmp_path / "out.jsonl")) == Scorer(metrics).score(ROWS)
+
+
+def test_a_missing_token_is_named_and_signatures_are_the_workers(tmp_path, jsonl, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))  # Ray keeps the cluster's token there.
+    jsonl(ROWS)
+    finished = isolated(tmp_path, SCENARIOS, "with_odd_machines")
+    assert finished.returncode == 0, finished.stderr
+    assert "do not share a token; copy what `ray get-auth-token` prints" in finished.stderr
+    (record,) = tmp_path.glob("out*.meta.json")
+    assert json.loads(record.read_text())["signatures"] == Scorer("wer").signatures

@@ -7,10 +7,12 @@ order, types and resuming are just as they are in one process.
 import json
 import logging
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import islice
-from typing import Any
+from types import MethodType
+from typing import Any, cast
 
 # Ray reads these when it is imported.
 os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
@@ -30,8 +32,18 @@ LOCAL = "local"
 _CORES_FOR_A_WORKER = 4
 
 
+def workers_settings(work: Work) -> Row:
+    """A worker's device and copies of the models may differ from this machine's."""
+    _, resources = _pool(wants_gpu=work.options.device != "cpu")
+    make = work.portable()
+    # Its process ends with the call, and so lets go of the models.
+    ask = ray.remote(max_calls=1, **resources)(lambda: _Worker(make).answer())
+    settings: Row = _opened(ray.get(ask.remote()))["settings"]
+    return settings
+
+
 def on_cluster(
-    work: Work, skipped: int, address: str
+    work: Work, settings: Row, skipped: int
 ) -> Generator[tuple[int, Iterable[Row]], None, None]:
     """The size and the rows of each chunk after the first `skipped`, in order."""
     make, table, chunk_rows = work.portable(), work.table.rereadable(), work.chunk_rows
@@ -40,46 +52,57 @@ def on_cluster(
         for chunk in islice(table.chunks(chunk_rows), skipped, None):
             yield {"chunk": [to_line({"rows": [[row, row.place, row.problem] for row in chunk]})]}
 
-    with _connected(address):
-        workers, resources = _pool(wants_gpu=work.options.device != "cpu")
-        here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
-        results = (
-            ray.data.from_items([0])
-            .map_batches(read, batch_size=None, num_cpus=0, label_selector=here)
-            .map(
-                _Worker,
-                fn_constructor_args=[make],
-                compute=ray.data.ActorPoolStrategy(size=workers),
-                **resources,
-            )
+    workers, resources = _pool(wants_gpu=work.options.device != "cpu")
+    here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
+    results = (
+        ray.data.from_items([0])
+        .map_batches(read, batch_size=None, num_cpus=0, label_selector=here)
+        .map(
+            _Worker,
+            fn_constructor_args=[make],
+            compute=ray.data.ActorPoolStrategy(size=workers),
+            **resources,
         )
-        try:
-            for batch in results.iter_batches(batch_size=None):
-                for result in map(json.loads, batch["result"]):
-                    if "error" in result:
-                        raise getattr(errors, result["kind"], CtxRewriteError)(result["error"])
-                    yield result["size"], result["rows"]
-        except ray.exceptions.RayError as error:
-            raise CtxRewriteError(
-                f"the Ray job failed ({first_line(getattr(error, 'cause', error))}); check that "
-                "every node has this version of ctxrewrite, then run it again to resume"
-            ) from None
+    )
+    for batch in results.iter_batches(batch_size=None):
+        for result in map(_opened, batch["result"]):
+            if result["settings"] != settings:
+                raise SettingError(
+                    "the Ray nodes differ in number format, models or version, so no one signature "
+                    "fits their rows; use --precision exact, and run `ctxrewrite doctor` on each"
+                )
+            yield result["size"], result["rows"]
 
 
 class _Worker:
     def __init__(self, make: Callable[[], Process]) -> None:
-        self._process = make()
+        self._work = cast(Work, cast(MethodType, make()).__self__)
 
     def __call__(self, item: dict[str, bytes]) -> dict[str, bytes]:
         chunk = [PlacedRow(*parts) for parts in json.loads(item["chunk"])["rows"]]
+        return {"result": self.answer(chunk)}
+
+    def answer(self, chunk: Sequence[PlacedRow] = ()) -> bytes:
         try:
-            return {"result": to_line({"size": len(chunk), "rows": list(self._process(chunk))})}
+            rows = list(self._work.process(chunk)) if chunk else []
+            return to_line({"size": len(chunk), "rows": rows, "settings": self._settings})
         except CtxRewriteError as error:  # Ray would wrap it in a traceback.
-            return {"result": to_line({"kind": type(error).__name__, "error": str(error)})}
+            return to_line({"kind": type(error).__name__, "error": str(error)})
+
+    @cached_property
+    def _settings(self) -> Row:
+        return self._work.settings
+
+
+def _opened(answer: bytes) -> Row:
+    result: Row = json.loads(answer)
+    if "error" in result:
+        raise getattr(errors, result["kind"], CtxRewriteError)(result["error"])
+    return result
 
 
 @contextmanager
-def _connected(address: str) -> Iterator[None]:
+def connected(address: str) -> Iterator[None]:
     """A connection that the caller made stays open."""
     is_ours = not ray.is_initialized()
     if is_ours:
@@ -91,6 +114,12 @@ def _connected(address: str) -> Iterator[None]:
                 log_to_driver=False,
                 **(local if address == LOCAL else {}),
             )
+        except ray.exceptions.AuthenticationError:
+            raise SettingError(
+                f"Ray at {address} and this machine do not share a token; copy what `ray "
+                "get-auth-token` prints on the head node to ~/.ray/auth_token, or set "
+                "RAY_AUTH_MODE=disabled if the cluster has it so"
+            ) from None
         except (ConnectionError, ValueError, RuntimeError) as error:
             raise SettingError(
                 f"cannot reach Ray at {address} ({first_line(error)}); start it, or use --ray local"
@@ -101,6 +130,11 @@ def _connected(address: str) -> Iterator[None]:
     logging.getLogger("ray.data").setLevel(logging.ERROR)
     try:
         yield
+    except ray.exceptions.RayError as error:
+        raise CtxRewriteError(
+            f"the Ray job failed ({first_line(getattr(error, 'cause', error))}); check that "
+            "every node has this version of ctxrewrite, then run it again to resume"
+        ) from None
     finally:
         if is_ours:
             ray.shutdown()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ctxrewrite.analysis.columns import ScoreColumn
 from ctxrewrite.analysis.summary import Ledger, Summary
+from ctxrewrite.jobs.placing import Placement, placed
 from ctxrewrite.jobs.resuming import all_rows, resumed
 from ctxrewrite.jobs.tally import Tally
 from ctxrewrite.metrics.scorer import Scorer
@@ -41,7 +42,8 @@ def rewrite_to_file(
     table, tally = as_table(rows), Tally()
     destination = Destination.of(output, format, table.paths, table.arrow_types)
     rewriting = rewriter.stream(table, to=to, condition=condition)
-    _run(rewriting, destination, rewriting.settings, tally.add, ray)
+    with placed(rewriting, ray) as placement:
+        _run(rewriting, destination, placement.settings, tally.add, placement)
     return tally
 
 
@@ -58,10 +60,8 @@ def score_to_file(
     table, tally = as_table(rows), Tally()
     destination = Destination.of(output, format, table.paths, table.arrow_types)
     scoring = scorer.stream(table, to=to)
-    signatures = scoring.signatures
     # Columns of an earlier run pass through, so what is known of them does too.
     recorded = recorded_about(table)
-    recorded["signatures"] = recorded.get("signatures", {}) | signatures
     with temporary_database() as database:
         columns = [ScoreColumn(m.name, m.name, m.lower_is_better) for m in scoring.metrics]
         ledger = Ledger(database, columns, {m.name: m.pooled for m in scoring.metrics})
@@ -70,7 +70,10 @@ def score_to_file(
             tally.add(row)
             ledger.add(row)
 
-        _run(scoring, destination, recorded, note, ray)
+        with placed(scoring, ray) as placement:
+            signatures = placement.settings["signatures"]
+            recorded["signatures"] = recorded.get("signatures", {}) | signatures
+            _run(scoring, destination, recorded, note, placement)
         return Scored(tally, ledger.summary(), signatures)
 
 
@@ -79,7 +82,7 @@ def _run(
     destination: Destination,
     recorded: Row,
     note: Callable[[Row], None],
-    ray: str | None,
+    placement: Placement,
 ) -> None:
     def noted(rows: Iterable[Row]) -> Iterator[Row]:
         for row in rows:
@@ -87,9 +90,9 @@ def _run(
             yield row
 
     if not (path := destination.path):
-        destination.write(noted(all_rows(work, ray)))
+        destination.write(noted(all_rows(work, placement)))
         return
-    with resumed(work, destination, ray) as (rows, spool):
+    with resumed(work, destination, placement) as (rows, spool):
         for row in rows:
             note(row)
         destination.publish(spool, lambda: write_sidecar(path, recorded))

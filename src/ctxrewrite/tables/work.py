@@ -45,7 +45,7 @@ class Work(ABC):
 
     @abstractmethod
     def portable(self) -> Callable[[], Process]:
-        """What another process can call to get a `process` of its own."""
+        """What another process can call to get the `process` method of a copy of its own."""
 
     def chunks(self) -> Iterator[list[PlacedRow]]:
         return self.table.chunks(self.chunk_rows)
