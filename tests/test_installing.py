@@ -6,7 +6,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from samples import ROWS, SMALL_CHAT_MODEL
+from samples import ROWS
+
+from ctxrewrite.models.adapters import ADAPTER_WEIGHTS
 
 ROOT = Path(__file__).parents[1]
 
@@ -38,29 +40,32 @@ def test_a_missing_extra_names_its_install_command(
 
 @pytest.mark.tier2
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_installed_copy_rewrites_scores_and_reports_offline(origin, tmp_path, jsonl, folder_of):
+def test_an_installed_copy_fetches_ahead_and_then_works_offline(origin, tmp_path):
+    site = tmp_path / "site"
+
     def python(*arguments, **environment):
         command = [sys.executable, *map(str, arguments)]
-        return subprocess.check_output(
-            command, cwd=tmp_path, env=os.environ | environment, text=True
-        )
+        environment = os.environ | {"PYTHONPATH": str(site)} | environment
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
 
     wanted = f"git+{ROOT.as_uri()}"
     if origin == "wheel":
         python("-m", "pip", "wheel", "--no-deps", ROOT)
         (wanted,) = tmp_path.glob("*.whl")
-    python("-m", "pip", "install", "--no-deps", "--target", "site", wanted)
+    python("-m", "pip", "install", "--no-deps", "--target", site, wanted)
     tracked = subprocess.check_output(["git", "ls-files"], cwd=ROOT / "src", text=True).split()
-    assert [name for name in tracked if not (tmp_path / "site" / name).exists()] == []
+    weights = [f"ctxrewrite/weights/{each}/{ADAPTER_WEIGHTS}" for each in ("judge", "rewriter")]
+    assert [name for name in (*tracked, *weights) if not (site / name).is_file()] == []
 
-    for model in (SMALL_CHAT_MODEL, "sentence-transformers/all-MiniLM-L6-v2"):
-        folder_of(model)
-    script = f"""
+    examined = python("-m", "ctxrewrite", "doctor", "--to=formal", "--fetch")
+    assert examined.count("on disk") == 2
+    script = """
 import ctxrewrite as c
-rows = c.Rewriter({SMALL_CHAT_MODEL!r}, shots=1, candidates=1).rewrite({ROWS[:1]}, to="formal")
-c.write_report(c.Scorer("sbert").score(rows), "report.html")
-print(c.__file__)
+given = {"context": "Can you review it today?", "source": "nah cant, swamped"}
+rows = c.Rewriter().rewrite([given], to="formal")
+c.write_report(c.Scorer("meaning").score(rows), "report.html")
+print(c.__file__, rows[0]["chosen_by"], bool(rows[0]["rewrite"]))
 """
-    shown = python("-c", script, PYTHONPATH=str(tmp_path / "site"), HF_HUB_OFFLINE="1")
-    assert shown.startswith(str(tmp_path / "site"))
-    assert "SmolLM2-135M-Instruct/contextual" in (tmp_path / "report.html").read_text()
+    shown = python("-c", script, HF_HUB_OFFLINE="1")
+    assert shown == f"{site / 'ctxrewrite/__init__.py'} ctxquality True\n"
+    assert "ctxrewrite/contextual" in (tmp_path / "report.html").read_text()

@@ -67,3 +67,9 @@ def test_a_text_beyond_its_window_fails_alone_with_its_message(rewrite):
 def test_a_wrong_key_stops_the_run(rewrite, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "another-made-up-key")
     assert "401 (Invalid API Key); check OPENAI_API_KEY" in rewrite(ROWS).err
+
+
+def test_the_doctor_tries_it(url, run, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    finished = run("doctor", "--model=small", f"--base-url={url}", "--candidates=1")
+    assert (finished.status, "Server: small answered" in finished.out) == (0, True)

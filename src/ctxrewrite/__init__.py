@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from ctxrewrite.corpora.corpus import Corpus
     from ctxrewrite.corpora.preparation import Preparer
     from ctxrewrite.corpora.turns import Skips
+    from ctxrewrite.doctor.checkup import diagnose
     from ctxrewrite.experiment.running import run_experiment
     from ctxrewrite.integrations.evaluating import evaluate_module
     from ctxrewrite.integrations.rewards import reward_function
@@ -83,6 +84,7 @@ __all__ = [
     "create_study",
     "ctxquality",
     "ctxsimfit",
+    "diagnose",
     "evaluate_module",
     "export_mturk",
     "fit_style",
@@ -129,6 +131,7 @@ _HOMES = {
     "create_study": "study.creation",
     "ctxquality": "metrics.plain",
     "ctxsimfit": "metrics.plain",
+    "diagnose": "doctor.checkup",
     "evaluate_module": "integrations.evaluating",
     "export_mturk": "study.mturk",
     "fit_style": "styles.fitting",

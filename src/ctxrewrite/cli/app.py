@@ -11,6 +11,7 @@ import typer
 from ctxrewrite.cli import (
     check,
     correlate,
+    doctor,
     exits,
     experiment,
     metrics,
@@ -42,6 +43,7 @@ app.command()(experiment.experiment)
 app.command()(correlate.correlate)
 app.command()(metrics.metrics)
 app.command()(serve.serve)
+app.command()(doctor.doctor)
 app.add_typer(study.app, name="study")
 app.add_typer(style.app, name="style")
 

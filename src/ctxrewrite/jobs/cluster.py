@@ -84,8 +84,9 @@ class _Worker:
 
     def answer(self, chunk: Sequence[PlacedRow] = ()) -> bytes:
         try:
+            settings = self._settings  # First, since a user's metric may change as it works.
             rows = list(self._work.process(chunk)) if chunk else []
-            return to_line({"size": len(chunk), "rows": rows, "settings": self._settings})
+            return to_line({"size": len(chunk), "rows": rows, "settings": settings})
         except CtxRewriteError as error:  # Ray would wrap it in a traceback.
             return to_line({"kind": type(error).__name__, "error": str(error)})
 

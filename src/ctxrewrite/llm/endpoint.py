@@ -10,7 +10,7 @@ from typing import Any
 from ctxrewrite import defaults
 from ctxrewrite.errors import require_at_least
 from ctxrewrite.llm.cache import ReplyCache
-from ctxrewrite.llm.client import Batch, Client
+from ctxrewrite.llm.client import TRIAL, Batch, Client
 from ctxrewrite.llm.connection import THREAD_NAME, Connection
 from ctxrewrite.llm.dialect import Dialect
 from ctxrewrite.llm.generator import Prompt, Reply
@@ -111,6 +111,10 @@ class Endpoint:
             return [futures[prompt].result() for prompt in prompts]
         finally:
             batch.stop("the run was stopped")
+
+    def trial(self) -> Reply:
+        """The reply to a short, harmless request. It never comes from the cache."""
+        return self._threads.submit(self._client.reply, TRIAL, Batch(1)).result()
 
     def _reply(self, prompt: Prompt, batch: Batch) -> Reply:
         # The request's usual form, so that nothing learnt about the server changes its key.

@@ -117,7 +117,7 @@ def _fault_in(body: Any, response: Response) -> Fault:
     code, kind = (error.get("code"), error.get("type")) if isinstance(error, dict) else (None, None)
     status = response.status
     if status < 300:  # It had sent its status before it failed, and the true one is the code.
-        status = int(code) if re.fullmatch(r"[45]\d\d", str(code)) else 502
+        status = int(str(code)) if re.fullmatch(r"[45]\d\d", str(code)) else 502
     cause = f"answered {status}{_quoted(body) or _quoted(status_names.get(status))}"
     remedy, wait = _REMEDIES.get(status), _seconds(response.retry_after)
     if "insufficient_quota" in (code, kind):

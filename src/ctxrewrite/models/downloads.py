@@ -23,7 +23,7 @@ def download(repo: str, revision: str | None, on_progress: OnProgress, allow_pic
 
     activity = f"Downloading {repo}"
     with _asking_the_hub(repo):
-        # This also stores the list of the repository's files, by which `lacks` works offline.
+        # This also stores the list of the repository's files, for later look-ups with no network.
         quiet = _bar_reporting_to(ignore_progress, activity, 0, 0)
         first = hub.snapshot_download(
             repo, revision=revision, allow_patterns="config.json", tqdm_class=quiet

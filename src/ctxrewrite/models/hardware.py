@@ -1,11 +1,13 @@
 """Choose the device, and the number format that it runs well."""
 
 import logging
+import platform
 import warnings
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
+import psutil
 import torch
 
 from ctxrewrite.errors import SettingError, first_line
@@ -30,6 +32,18 @@ class Hardware:
     def batch_tokens(self) -> int:
         """Enough to keep the matrix routine busy; on a CPU, few enough to stay in its cache."""
         return 1024 if self.device.type == "cpu" else 16_384
+
+
+@dataclass(frozen=True)
+class Machine:
+    """What `doctor` tells of this computer."""
+
+    software: str
+    device: str
+    free_memory: int
+    """The device's, in bytes."""
+    number_formats: list[Arithmetic]
+    writes_in: Arithmetic
 
 
 def for_scoring(device_name: str, fast: bool, tuned: bool) -> Hardware:
@@ -65,6 +79,22 @@ def number_formats(device: torch.device) -> list[Arithmetic]:
     else:
         has["bfloat16"] = torch.backends.mps.is_macos_or_newer(14, 0)
     return [name for name in has if has[name]]
+
+
+def machine_with(device_name: str) -> Machine:
+    device = chosen_device(device_name)
+    if device.type == "cuda":
+        kind, memory = torch.cuda.get_device_name(device), torch.cuda.mem_get_info(device)[0]
+    else:  # A Mac's GPU shares the computer's memory.
+        kind = f"{platform.machine()}, {torch.get_num_threads()} threads"
+        memory = psutil.virtual_memory().available
+    return Machine(
+        f"Python {platform.python_version()}, torch {torch.__version__}, {platform.system()}",
+        f"{device} ({kind})",
+        memory,
+        number_formats(device),
+        for_generation(device_name, fast=True).arithmetic,
+    )
 
 
 def chosen_device(name: str) -> torch.device:

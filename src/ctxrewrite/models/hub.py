@@ -10,8 +10,9 @@ from typing import Any
 from ctxrewrite import defaults
 from ctxrewrite.errors import ModelError
 from ctxrewrite.models import downloads
-from ctxrewrite.progress import OnProgress
+from ctxrewrite.progress import OnProgress, ignore_progress
 
+BORROWED_TOKENIZERS = {"tomh/toxigen_hatebert": "google-bert/bert-base-uncased"}
 _VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model")
 
 
@@ -71,8 +72,31 @@ def on_disk(name: str) -> Checkpoint | None:
             raise ModelError(f"{name} is not a model folder: it needs config.json and weights")
         return Checkpoint(name, folder, from_hub=False)
     repo, revision = repo_and_revision(name)
-    snapshot = _cached(repo, revision)
-    return Checkpoint(repo, snapshot, from_hub=True) if snapshot else None
+    snapshot = _snapshot(repo, revision)
+    return Checkpoint(repo, snapshot, from_hub=True) if snapshot and _is_whole(snapshot) else None
+
+
+def bytes_to_download(name: str, allow_pickle: bool) -> int:
+    """This asks the Hub only about a model that is not on disk."""
+    if on_disk(name):
+        locate(name, ignore_progress, allow_pickle)  # It may yet be refused.
+        return 0
+    repo, revision = repo_and_revision(name)
+    missing = downloads.missing_files(repo, revision, _snapshot(repo, revision), allow_pickle)
+    return sum(missing.values())
+
+
+def fetch(name: str, on_progress: OnProgress, allow_pickle: bool) -> None:
+    """Leave nothing to download later, even of a snapshot that another program began."""
+    checkpoint = locate(name, on_progress, allow_pickle)
+    if checkpoint.from_hub:
+        downloads.download(checkpoint.name, checkpoint.folder.name, on_progress, allow_pickle)
+
+
+def cache_folder() -> Path:
+    from huggingface_hub import constants
+
+    return Path(constants.HF_HUB_CACHE)
 
 
 def repo_and_revision(name: str) -> tuple[str, str | None]:
@@ -86,19 +110,20 @@ def _weights_in(folder: Path) -> list[Path]:
     )
 
 
-def _cached(repo: str, revision: str | None) -> Path | None:
+def _snapshot(repo: str, revision: str | None) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     try:
         config = try_to_load_from_cache(repo, "config.json", revision=revision)
     except ValueError:
         raise downloads.no_such_model(repo) from None
-    if not isinstance(config, str):
-        return None
-    folder = Path(config).parent
+    return Path(config).parent if isinstance(config, str) else None
+
+
+def _is_whole(folder: Path) -> bool:
     weights = _weights_in(folder)
     if not weights or not any(any(folder.glob(pattern)) for pattern in _VOCABULARIES):
-        return None
+        return False
     # Shards are named like model-00001-of-00002; an interrupted download lacks some.
     _, _, shards = weights[0].stem.partition("-of-")
-    return folder if len(weights) >= int(shards or 1) else None
+    return len(weights) >= int(shards or 1)

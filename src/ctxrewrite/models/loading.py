@@ -10,10 +10,8 @@ import transformers
 from transformers.utils import logging as transformers_logging
 
 from ctxrewrite.errors import ModelError, first_line
-from ctxrewrite.models.hub import Checkpoint
+from ctxrewrite.models.hub import BORROWED_TOKENIZERS, Checkpoint
 from ctxrewrite.models.tokens import Tokenizer, Tokens, length_limit
-
-_BORROWED_TOKENIZERS = {"tomh/toxigen_hatebert": "google-bert/bert-base-uncased"}
 
 
 def load_config(checkpoint: Checkpoint) -> Any:
@@ -45,7 +43,7 @@ def load_pretrained_tokenizer(checkpoint: Checkpoint, borrowed_from: str | None 
 
 
 def load_tokenizer(checkpoint: Checkpoint, config: Any) -> Tokenizer:
-    pretrained = load_pretrained_tokenizer(checkpoint, _BORROWED_TOKENIZERS.get(checkpoint.name))
+    pretrained = load_pretrained_tokenizer(checkpoint, BORROWED_TOKENIZERS.get(checkpoint.name))
     return Tokenizer(pretrained, length_limit(config, pretrained))
 
 
@@ -71,6 +69,8 @@ def load_model(
         raise ModelError(
             f"{checkpoint.name} is not {role}: it has no trained {missing[0]}; choose one that is"
         )
+    if dtype == torch.float16:
+        model.register_forward_hook(lambda _, __, output: _refuse_nan(checkpoint, output[0]))
     return model.eval().requires_grad_(False)
 
 
@@ -89,6 +89,12 @@ def padded(batch: Sequence[Tokens], model: Any) -> dict[str, torch.Tensor]:
     if getattr(model.config, "type_vocab_size", 0) > 1:
         arguments["token_type_ids"] = matrix([tokens.segments for tokens in batch], 0)
     return arguments
+
+
+def _refuse_nan(checkpoint: Checkpoint, output: torch.Tensor) -> None:
+    """A model that was trained in bfloat16 can overflow, and would then write nonsense."""
+    if output.isnan().any():
+        raise ModelError(f"{checkpoint.name} overflows float16; use --precision exact")
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from transformers import PreTrainedModel
 from transformers.pytorch_utils import Conv1D
 
 from ctxrewrite.models.adapters import Adapter
@@ -34,6 +35,11 @@ def linears_of(model: Any) -> dict[Any, str]:
     return {layer: name for name, layer in model.named_modules() if isinstance(layer, _LINEAR)}
 
 
+def can_use_kernels(config: Any) -> bool:
+    """Mamba's layers, alone or in a hybrid, read their matrices instead of calling them."""
+    return not any("mamba" in name for name in (config.model_type, *vars(config)))
+
+
 def use_kernels(
     model: Any,
     hardware: Hardware,
@@ -47,6 +53,8 @@ def use_kernels(
     names = {id(layer): name for layer, name in linears_of(model).items()}
     if adapter:
         adapter.attached_to(model)
+    if isinstance(model, PreTrainedModel) and not can_use_kernels(model.config):
+        return model.to(hardware.device, torch.float32).eval()
 
     def converted(layer: Any) -> Any:
         if id(layer) not in names:

@@ -19,7 +19,7 @@ from ctxrewrite.models.hardware import for_generation
 from ctxrewrite.models.hub import Checkpoint
 from ctxrewrite.models.loading import load_causal_config, load_model, load_pretrained_tokenizer
 from ctxrewrite.models.stored_int8 import stored_int8
-from ctxrewrite.models.swapping import use_kernels
+from ctxrewrite.models.swapping import can_use_kernels, use_kernels
 from ctxrewrite.models.tokens import length_limit
 
 _ZERO_WIDTH_SPACE = "\u200b"
@@ -47,8 +47,8 @@ class Writer:
         self, checkpoint: Checkpoint, device: str, fast: bool, adapter: Adapter | None = None
     ) -> None:
         self.checkpoint, self.adapter = checkpoint, adapter
-        self.hardware = for_generation(device, fast)
         config = load_causal_config(checkpoint)
+        self.hardware = for_generation(device, fast and can_use_kernels(config))
         self._tokenizer = load_pretrained_tokenizer(checkpoint)
         self.is_chat = bool(self._tokenizer.chat_template)
         self.limit = length_limit(config, self._tokenizer)
