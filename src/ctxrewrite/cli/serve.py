@@ -8,7 +8,7 @@ from typer import Option
 
 from ctxrewrite import defaults
 from ctxrewrite.cli import backends, options
-from ctxrewrite.errors import missing_extra
+from ctxrewrite.errors import missing_extra, require_at_least
 
 
 def serve(
@@ -17,6 +17,9 @@ def serve(
     ] = "127.0.0.1",
     port: Annotated[int, Option(metavar="N")] = 8000,
     queue: Annotated[int, Option(metavar="N", help="Requests that may wait.")] = defaults.QUEUE,
+    deadline: Annotated[
+        float, Option(metavar="SECONDS", help="For a whole request, with its wait in the queue.")
+    ] = defaults.DEADLINE,
     metrics: Annotated[str, Option(metavar="A,B", help="For /v1/score.")] = "ctxquality",
     model: backends.Model = None,
     candidates: backends.Candidates = None,
@@ -49,6 +52,7 @@ def serve(
     except ImportError as error:
         raise missing_extra("serve", "serving") from error
 
+    require_at_least(1, queue=queue, deadline=deadline)  # Before the models take minutes to load.
     token = os.environ.get("CTXREWRITE_TOKEN") or None
     generator = backends.chosen_model(
         model,
@@ -80,6 +84,6 @@ def serve(
             # Loading through copies keeps the bar out of the requests that follow.
             say(replace(rewriter, on_progress=on_progress).signature())
             _ = replace(scorer, on_progress=on_progress).signatures
-        app = create_app(rewriter, scorer, token=token, queue=queue)
+        app = create_app(rewriter, scorer, token=token, queue=queue, deadline=deadline)
         say(f"Serving on {address_of(listener)}")
         server_for(app).run([listener])

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from random import uniform
 from typing import Any, NoReturn
 
-from ctxrewrite.deadline import seconds_left
+from ctxrewrite.deadline import call_in_time, seconds_left
 from ctxrewrite.errors import EndpointError
 from ctxrewrite.llm.connection import Connection
 from ctxrewrite.llm.dialect import Dialect, KnownQuirks
@@ -118,7 +118,7 @@ class Client:
         route = "/chat/completions" if self._dialect.is_chat else "/completions"
         timeout = min(self._timeout, seconds_left())
         number = self.count(requests=1)
-        response = self._connection.post(route, body, timeout)
+        response = call_in_time(lambda: self._connection.post(route, body, timeout))
         if isinstance(response, Fault):
             seconds_left()  # If the caller's deadline cut it short, the server is not to blame.
             return response

@@ -8,6 +8,7 @@ from contextvars import copy_context
 from typing import Any
 
 from ctxrewrite import defaults
+from ctxrewrite.deadline import result_in_time
 from ctxrewrite.errors import require_at_least
 from ctxrewrite.llm.cache import ReplyCache
 from ctxrewrite.llm.client import TRIAL, Batch, Client
@@ -64,6 +65,7 @@ class Endpoint:
         require_at_least(0, retries=retries, timeout=timeout)
         self.name = model
         self.is_chat = not completion
+        self.concurrency = concurrency
         extra_body, headers = dict(extra_body or {}), headers or {}
         connection = Connection(base_url, api_key, api_key_env, headers, secrets_in(extra_body))
         self._address = connection.address
@@ -108,13 +110,14 @@ class Endpoint:
             for prompt in dict.fromkeys(prompts)
         }
         try:
-            return [futures[prompt].result() for prompt in prompts]
+            return [result_in_time(futures[prompt]) for prompt in prompts]
         finally:
             batch.stop("the run was stopped")
 
     def trial(self) -> Reply:
         """The reply to a short, harmless request. It never comes from the cache."""
-        return self._threads.submit(self._client.reply, TRIAL, Batch(1)).result()
+        asked = self._threads.submit(copy_context().run, self._client.reply, TRIAL, Batch(1))
+        return result_in_time(asked)
 
     def _reply(self, prompt: Prompt, batch: Batch) -> Reply:
         # The request's usual form, so that nothing learnt about the server changes its key.

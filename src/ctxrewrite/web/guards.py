@@ -4,11 +4,11 @@ import hmac
 from collections.abc import Callable
 from ipaddress import ip_address
 
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-_OPEN_PATHS = ("/", "/health", "/openapi.json")
+_OPEN_PATHS = ("/", "/health", "/ready", "/openapi.json")
 _HEADERS = [
     (b"content-security-policy", b"default-src 'self'; img-src data:; frame-ancestors 'none'"),
     (b"x-content-type-options", b"nosniff"),
@@ -47,12 +47,14 @@ class Guard:
 
         request, body = Request(scope, receive), b""
         if refusal := self._screen(request):
-            return await refusal(scope, receive, send)
-        async for piece in request.stream():
-            body += piece
-            if len(body) > self._max_body_bytes:
-                too_large = f"the request is over {self._max_body_bytes:,} bytes; send less at once"
-                return await error_reply(413, too_large)(scope, receive, send)
+            return await refusal(scope, receive, send_with_headers)
+        try:
+            async for piece in request.stream():
+                if len(body := body + piece) > self._max_body_bytes:
+                    why = f"the request is over {self._max_body_bytes:,} bytes; send less at once"
+                    return await error_reply(413, why)(scope, receive, send_with_headers)
+        except ClientDisconnect:
+            return None
         unread: list[Message] = [{"type": "http.request", "body": body}]
 
         async def receive_again() -> Message:
@@ -70,13 +72,17 @@ def unless_permitted(token: str | None, request: Request) -> JSONResponse | None
     if token is None:
         is_local = is_loopback(request.url.hostname)
         return None if is_local else error_reply(403, "set a token to serve other host names")
-    given = request.headers.get("authorization", "").removeprefix("Bearer ")
     # Mounted in another app, a path begins with the mount's own.
     path = request.scope["path"].removeprefix(request.scope.get("root_path", ""))
-    is_open = path in _OPEN_PATHS or path.startswith("/static/")
-    if is_open or hmac.compare_digest(given.encode(), token.encode()):
+    if path in _OPEN_PATHS or path.startswith("/static/"):
         return None
-    return error_reply(401, "send the token as `Authorization: Bearer TOKEN`")
+    scheme, _, given = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or not given.strip():
+        return error_reply(401, "the token is missing; send it as `Authorization: Bearer TOKEN`")
+    # Starlette reads a header as Latin-1, so this gives back the bytes that were sent.
+    if hmac.compare_digest(given.encode("latin-1").strip(), token.encode().strip()):
+        return None
+    return error_reply(401, "the token is wrong; send the one that the server was started with")
 
 
 def error_reply(status: int, message: str) -> JSONResponse:

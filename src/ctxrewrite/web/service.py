@@ -1,59 +1,62 @@
 """The routes."""
 
-import asyncio
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from fastapi import FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.responses import FileResponse
+from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
 from ctxrewrite import defaults
-from ctxrewrite.errors import CtxRewriteError, require_at_least
+from ctxrewrite.errors import CtxRewriteError, InputError, require_at_least
 from ctxrewrite.llm.endpoint import Endpoint
 from ctxrewrite.metrics.scorer import Scorer
-from ctxrewrite.records import PlacedRow, Row, is_ok
 from ctxrewrite.rewriting.rewriter import Rewriter
+from ctxrewrite.rewriting.verification import FLOORS, STYLE_FLOORS
 from ctxrewrite.styles.catalog import Catalog
-from ctxrewrite.text.changes import changes
 from ctxrewrite.version import __version__
 from ctxrewrite.web import bodies
-from ctxrewrite.web.batching import Batcher, BusyError
+from ctxrewrite.web.batching import Batcher
 from ctxrewrite.web.guards import Guard, error_reply, unless_permitted
+from ctxrewrite.web.problems import PROBLEMS, word_errors
+from ctxrewrite.web.readiness import Readiness
+from ctxrewrite.web.rewrites import manner_of, rewrite_together
+from ctxrewrite.web.waiting import result_for
 
 MAX_BODY_BYTES = 256_000
-# A local model is fastest on one large batch. With a server, one slow reply would hold up the rest.
-_REMOTE_BATCHES = 4
 _STATIC = Path(__file__).with_name("static")
-_PROBLEMS: dict[int | str, dict[str, object]] = {
-    status: {"model": bodies.Problem, "description": description}
-    for status, description in {
-        400: "The request cannot be used.",
-        401: "The token is missing or wrong.",
-        413: "The request is too large.",
-        429: "The queue is full; try again.",
-        503: "A model or its server failed.",
-    }.items()
-}
+# This only describes the token in the schema. `Guard` enforces it, before a body is read.
+_TOKEN = HTTPBearer(auto_error=False, description="CTXREWRITE_TOKEN, if the server has one.")
 
 
 def create_app(
-    rewriter: Rewriter, scorer: Scorer, *, token: str | None = None, queue: int = defaults.QUEUE
+    rewriter: Rewriter,
+    scorer: Scorer,
+    *,
+    token: str | None = None,
+    queue: int = defaults.QUEUE,
+    deadline: float = defaults.DEADLINE,
 ) -> FastAPI:
-    """The service as an ASGI app. With no `token`, it answers only to loopback host names."""
-    require_at_least(1, queue=queue)
+    """The service as an ASGI app. With no `token`, it answers only to loopback host names.
+
+    `queue` is how many requests may wait, and `deadline` the seconds that each may take in all.
+    """
+    require_at_least(1, queue=queue, deadline=deadline)
     # FastAPI's own docs pages load from a CDN, so only /openapi.json is served.
     app = FastAPI(title="ctxrewrite", version=__version__, docs_url=None, redoc_url=None)
     app.add_middleware(
         Guard, max_body_bytes=MAX_BODY_BYTES, screen=partial(unless_permitted, token)
     )
     app.mount("/static", StaticFiles(directory=_STATIC))
-    _word_errors(app)
-    rewriting = Batcher(queue, _REMOTE_BATCHES if isinstance(rewriter.model, Endpoint) else 1)
+    word_errors(app)
+    v1 = APIRouter(prefix="/v1", dependencies=[Depends(_TOKEN)])
+    endpoint = rewriter.model if isinstance(rewriter.model, Endpoint) else None
+    rewriting = Batcher(queue, endpoint.concurrency if endpoint else 1)
     scoring = Batcher(queue)  # Its own, so that a slow rewrite holds up no score.
+    readiness = Readiness(rewriting, endpoint, deadline)
     catalog, signatures = Catalog(rewriter.styles), scorer.signatures
+    is_checked = rewriter.stream([]).search.is_checked
 
     @app.get("/", include_in_schema=False)
     async def page() -> FileResponse:
@@ -61,65 +64,70 @@ def create_app(
 
     @app.get("/health")
     async def health() -> dict[str, str | int]:
-        return {
-            "status": "ok",
-            "version": __version__,
-            "waiting": rewriting.waiting + scoring.waiting,
-        }
+        """Whether the process is alive. `/ready` says whether it can rewrite."""
+        waiting = rewriting.waiting + scoring.waiting
+        return {"status": "ok", "version": __version__, "waiting": waiting}
 
-    @app.get("/v1/styles")
+    @app.get("/ready", responses={503: PROBLEMS[503]}, response_model=dict[str, str])
+    async def ready() -> object:
+        """Whether a rewrite could be made now."""
+        obstacle = await readiness.obstacle()
+        return error_reply(503, obstacle) if obstacle else {"status": "ready"}
+
+    @v1.get("/styles")
     async def styles() -> dict[str, str]:
         """Each style's name and description."""
         return {style.name: style.description for style in catalog}
 
+    @v1.get("/settings")
+    async def settings() -> bodies.Settings:
+        """What a client needs to bound its requests, and to explain the replies."""
+        return bodies.Settings(
+            checked=is_checked,
+            deadline=deadline,
+            limits=bodies.LIMITS,
+            floors=FLOORS,
+            style_floors=STYLE_FLOORS,
+        )
+
     not_ok = {"model": bodies.RewriteReply, "description": "There is no rewrite to rely on."}
 
-    @app.post(
-        "/v1/rewrite", responses=_PROBLEMS | {422: not_ok}, response_model=bodies.RewriteReply
-    )
-    async def rewrite(asked: bodies.RewriteRequest, response: Response) -> object:
+    @v1.post("/rewrite", responses=PROBLEMS | {422: not_ok})
+    async def rewrite(
+        asked: bodies.RewriteRequest, request: Request, response: Response
+    ) -> bodies.RewriteReply:
         """Rewrite one text. Only a rewrite whose status is `ok` comes with HTTP 200."""
-        # As a column, and not as `to`, a style's name is never taken for a folder on this machine.
-        cells = asked.model_dump(include={"source", "context", "kind"}) | {"target_style": asked.to}
-        work = partial(_rewritten, rewriter, asked.condition)
-        given = [PlacedRow(cells, "the request")]
-        (row,) = await asyncio.wrap_future(rewriting.submit(asked.condition, work, given))
-        if "fault" in row:
-            return error_reply(400 if "malformed" in row["flags"] else 503, row["fault"])
-        response.status_code = 200 if is_ok(row) else 422
-        marked = changes(asked.source, row["rewrite"]) if row["rewrite"] else []
-        return row | {"ok": is_ok(row), "changes": marked}
+        if (asked.alternatives or 1) > 1 and not is_checked:
+            raise InputError("alternatives must pass checks, and this server makes none; ask for 1")
+        # A local model is fastest on one large batch. With a server, a slow reply would hold up
+        # the rest of its batch, so each request goes alone.
+        key = object() if endpoint else manner_of(asked)
+        work = rewriting.submit(key, partial(rewrite_together, rewriter), [asked])
+        (reply,) = await result_for(request, work, deadline)
+        if isinstance(reply, CtxRewriteError):
+            raise reply
+        response.status_code = 200 if reply.ok else 422
+        return reply
 
-    @app.post("/v1/score", responses=_PROBLEMS | {422: {"description": "Never sent."}})
-    async def score(asked: bodies.ScoreRequest) -> bodies.ScoreReply:
+    @v1.post(
+        "/score",
+        responses=PROBLEMS | {422: {"description": "Never sent."}},
+        response_model_exclude_unset=True,
+    )
+    async def score(asked: bodies.ScoreRequest, request: Request) -> bodies.ScoreReply:
         """Score rewrites by the metrics that the server was started with."""
-        given = [row.model_dump() for row in asked.rows]
-        rows = await asyncio.wrap_future(scoring.submit("score", scorer.score, given))
+        work = scoring.submit("score", scorer.score, [row.model_dump() for row in asked.rows])
         scored = [
             bodies.ScoredRow(
-                scores={name: row.get(name) for name in signatures}, flags=row["flags"]
+                **given.model_dump(include={"id"}, exclude_unset=True),
+                scores={name: row.get(name) for name in signatures},
+                flags=row["flags"],
             )
-            for row in rows
+            for given, row in zip(
+                asked.rows, await result_for(request, work, deadline), strict=True
+            )
         ]
         return bodies.ScoreReply(rows=scored, signatures=signatures)
 
+    app.include_router(v1)
     return app
-
-
-def _rewritten(rewriter: Rewriter, condition: str, rows: Sequence[Row]) -> list[Row]:
-    return list(rewriter.stream(rows, condition=condition))
-
-
-def _word_errors(app: FastAPI) -> None:
-    @app.exception_handler(RequestValidationError)
-    async def unusable(_: Request, error: RequestValidationError) -> Response:
-        first = error.errors()[0]
-        return error_reply(400, f"{'.'.join(map(str, first['loc']))}: {first['msg']}")
-
-    @app.exception_handler(BusyError)
-    async def busy(*_: object) -> Response:
-        return error_reply(429, "the server is busy; try again in a few seconds")
-
-    @app.exception_handler(CtxRewriteError)
-    async def failed(_: Request, error: CtxRewriteError) -> Response:
-        return error_reply(503, str(error))
