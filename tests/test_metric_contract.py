@@ -10,7 +10,7 @@ from samples import ROWS, column
 from ctxrewrite import Scorer
 from ctxrewrite.metrics import scorer
 from ctxrewrite.metrics.options import ScoreOptions
-from ctxrewrite.metrics.registry import METRICS
+from ctxrewrite.metrics.registry import METRICS, SETS
 from ctxrewrite.models import pool
 from ctxrewrite.models.encoder import Encoder
 from ctxrewrite.models.hardware import Hardware
@@ -33,7 +33,7 @@ ODD = {
     "empty": ORDINARY[0] | {"rewrite": " "},
     "missing": ORDINARY[0] | {"rewrite": None, "rewrite_amr": None},
 }
-every_metric = pytest.mark.parametrize("name", METRICS)
+every_metric = pytest.mark.parametrize("name", SETS["all"])
 
 
 def close_to(values):

@@ -68,11 +68,12 @@ def chosen_model(
     extra_body: str | None,
     headers: list[str] | None,
     api_key_env: str | None,
+    option: str = "--model",
     **others: Any,
 ) -> "str | Endpoint":
     """A variable that was set for another program must not send text away, so it needs --model.
 
-    `others` go to `Endpoint` as they are.
+    Messages call that `option`. `others` go to `Endpoint` as they are.
     """
     of_a_request: dict[str, Any] = {
         "max_tokens": max_tokens,
@@ -82,11 +83,11 @@ def chosen_model(
         "api_key_env": api_key_env,
     }
     if base_url and (local or not model):
-        raise SettingError("--base-url needs the server's model in --model, and no --local")
+        raise SettingError(f"--base-url needs the server's model in {option}, and no --local")
     if local or not model or not (base_url or os.environ.get("OPENAI_BASE_URL")):
         if given := [name for name, value in of_a_request.items() if value is not None]:
-            option = given[0].replace("_", "-").replace("headers", "header")
-            raise SettingError(f"--{option} is for a server; add --base-url and --model")
+            needless = given[0].replace("_", "-").replace("headers", "header")
+            raise SettingError(f"--{needless} is for a server; add --base-url and {option}")
         return model or defaults.MODEL
 
     from ctxrewrite.llm.endpoint import Endpoint

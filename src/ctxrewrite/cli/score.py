@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 from ctxrewrite import defaults
-from ctxrewrite.cli import exits, options
+from ctxrewrite.cli import backends, exits, options
 from ctxrewrite.errors import SettingError
 
 
@@ -57,6 +57,25 @@ def score(
     ] = None,
     styles: options.Styles = None,
     style_models: options.StyleModels = None,
+    rubric_model: Annotated[
+        str | None, Option(metavar="ID", help="The chat model, here or served, that grades rubric.")
+    ] = None,
+    rubric: Annotated[
+        str | None, Option(metavar="TEXT", help="What earns each grade from 1 to 5. [built in]")
+    ] = None,
+    base_url: Annotated[
+        str | None, Option(metavar="URL", help="The server of --rubric-model; or OPENAI_BASE_URL.")
+    ] = None,
+    local: backends.Local = False,
+    max_tokens: backends.MaxTokens = None,
+    reasoning_effort: backends.ReasoningEffort = None,
+    extra_body: backends.ExtraBody = None,
+    headers: backends.Headers = None,
+    api_key_env: backends.ApiKeyEnv = None,
+    concurrency: backends.Concurrency = defaults.CONCURRENCY,
+    retries: backends.Retries = defaults.RETRIES,
+    timeout: backends.Timeout = defaults.TIMEOUT,
+    cache: Annotated[bool, Option(help="Keep the replies of --rubric-model.")] = True,
     columns: options.Columns = None,
     input_format: options.InputFormat = None,
     output_format: options.OutputFormat = None,
@@ -84,6 +103,20 @@ def score(
     else:
         raise SettingError("give either a table, or text files with --source and --system")
 
+    grader = backends.chosen_model(
+        rubric_model,
+        base_url,
+        option="--rubric-model",
+        local=local,
+        max_tokens=max_tokens,
+        reasoning_effort=reasoning_effort,
+        extra_body=extra_body,
+        headers=headers,
+        api_key_env=api_key_env,
+        concurrency=concurrency,
+        retries=retries,
+        timeout=timeout,
+    )
     with showing_progress(prints_rows=output == "-") as on_progress:
         scorer = Scorer(
             metrics,
@@ -104,6 +137,9 @@ def score(
             wordnet=wordnet,
             styles=styles or (),
             style_models=style_models or (),
+            rubric_model=grader if rubric_model else None,
+            rubric=rubric,
+            rubric_cache=cache,
             on_progress=on_progress,
         )
         report = score_to_file(scorer, rows, output, to=to, format=output_format, ray=ray)

@@ -8,6 +8,7 @@ from typing import Self
 
 from ctxrewrite import defaults
 from ctxrewrite.errors import SettingError, require_at_least
+from ctxrewrite.llm.generator import Generator
 from ctxrewrite.models.pool import Models, Precision
 from ctxrewrite.progress import OnProgress, ignore_progress
 from ctxrewrite.records import parse_choice
@@ -46,6 +47,12 @@ class ScoreOptions:
     """Folders of your own styles, which rows can then name in `target_style`."""
     style_models: str | Sequence[str] = ()
     """Classifiers to average in place of the judge: `ID`, `ID=LABEL,LABEL`, or `paper`."""
+    rubric_model: str | os.PathLike[str] | Generator | None = None
+    """The chat model that grades `rubric`: one to run here, an `Endpoint`, or your own back end."""
+    rubric: str | None = None
+    """What earns each grade from 1 to 5, in place of the built-in rubric."""
+    rubric_cache: bool | str | os.PathLike[str] = True
+    """Whether to keep that model's replies in the usual file, or another file's path."""
     on_progress: OnProgress = field(default=ignore_progress, repr=False)
 
     def __post_init__(self) -> None:
@@ -53,9 +60,13 @@ class ScoreOptions:
         require_at_least(1, context_window=self.context_window)
         if not 0 <= self.alpha <= 1:
             raise SettingError(f"alpha is {self.alpha}; give a weight from 0 to 1")
+        if self.rubric is not None and not (self.rubric.strip() and self.rubric_model):
+            raise SettingError("--rubric needs some text, and a chat model in --rubric-model")
 
     def portable(self) -> Self:
         """The same settings, with nothing that ties them to this process."""
+        if not isinstance(self.rubric_model, str | os.PathLike | None):
+            raise SettingError("--ray runs local models; for a server, raise --concurrency")
         return replace(self, on_progress=ignore_progress, styles=self.catalog.folders)
 
     def knowing(self, to: str | os.PathLike[str] | None) -> Self:

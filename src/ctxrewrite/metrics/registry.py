@@ -14,6 +14,7 @@ from ctxrewrite.metrics.nsp import Nsp, NspMargin
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.metrics.perplexity import Perplexity
 from ctxrewrite.metrics.rouge import Rouge
+from ctxrewrite.metrics.rubric import Rubric
 from ctxrewrite.metrics.sbert import SentenceBert
 from ctxrewrite.metrics.similarity import (
     AgainstReferences,
@@ -62,6 +63,7 @@ METRICS: dict[str, _Maker] = {
     "fit": Fit,
     "fluency": Fluency,
     "ctxquality": CtxQuality,
+    "rubric": Rubric,
 }
 
 _OF_THE_PAPER = ("rouge", "meteor", "wer", "bertscore", "sbert", "smatch")
@@ -84,5 +86,11 @@ SETS: dict[str, tuple[str, ...]] = {
     ),
     "lexical": tuple(name for name in METRICS if name.partition("_")[0] in _LEXICAL),
     "references": tuple(name for name in METRICS if name.endswith("_ref")),
-    "all": tuple(METRICS),
+    "all": tuple(name for name in METRICS if name != "rubric"),
 }
+
+
+def members_of(name: str, options: ScoreOptions) -> tuple[str, ...]:
+    """The metrics of a set, or the one so named. `rubric` joins a set only once it has a model."""
+    has_rubric = name in ("default", "all") and options.rubric_model
+    return (*SETS[name], "rubric") if has_rubric else SETS.get(name, (name,))

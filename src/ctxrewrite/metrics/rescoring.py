@@ -8,6 +8,7 @@ from ctxrewrite.records import Example, PlacedRow, Row, flags_of, number_in
 _FINDINGS = (
     *("empty", "empty-source", "too-long", "no-style-probe", "bad-graph", "graph-too-large"),
     *("copy", "echo", "refusal", "number-changed"),
+    *(f"rubric-{why}" for why in ("unreadable", "cut-off", "refused", "filtered", "failed")),
 )
 
 

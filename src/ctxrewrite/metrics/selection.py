@@ -9,7 +9,7 @@ from ctxrewrite.errors import SettingError, unknown_choice
 from ctxrewrite.metrics.metric import Metric
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.metrics.plugins import installed, is_address, own_metric
-from ctxrewrite.metrics.registry import METRICS, SETS
+from ctxrewrite.metrics.registry import METRICS, SETS, members_of
 from ctxrewrite.tables import Table
 
 log = logging.getLogger(__name__)
@@ -47,7 +47,7 @@ def _distinct(given: MetricSpecs) -> list[MetricSpec]:
 def _members(spec: MetricSpec, options: ScoreOptions) -> list[Metric]:
     if isinstance(spec, str) and not is_address(spec):
         if spec in METRICS or spec in SETS:
-            return [METRICS[member](options) for member in SETS.get(spec, [spec])]
+            return [METRICS[member](options) for member in members_of(spec, options)]
         if spec not in installed():
             raise SettingError(unknown_choice("metric", spec, [*SETS, *METRICS, *installed()]))
     return [own_metric(spec)]
