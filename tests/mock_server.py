@@ -1,6 +1,7 @@
 """A stand-in for a remote OpenAI-compatible server, on loopback."""
 
 import json
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,7 +18,9 @@ def fails(status, message="no", code=None, **headers):
 
 
 def source_in(body):
-    return body["messages"][-1]["content"].partition(': "')[2].rpartition('"')[0]
+    request = body["messages"][-1]["content"]
+    tuned = re.search(r"(?ms)^Message: (.*)\nSame message", request)
+    return tuned[1] if tuned else request.partition(': "')[2].rpartition('"')[0]
 
 
 def in_turn(*answers):

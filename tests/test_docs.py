@@ -10,9 +10,11 @@ import pytest
 import typer
 from samples import ROWS, SMALL_CHAT_MODEL
 from simulation import judgment, rewrites
+from tiny_model import PAIRS, tiny_adapter
 
 from ctxrewrite import Scorer, Study, defaults, import_judgments, write_table
 from ctxrewrite.cli.app import app
+from ctxrewrite.models import adapters
 from ctxrewrite.models.pool import Models
 
 ROOT = Path(__file__).parents[1]
@@ -38,6 +40,7 @@ def write_the_users_files():
     for name in ("scores.jsonl", "rated.jsonl"):
         write_table(Scorer("rouge").score(rated), name)
     write_table(ROWS, "pairs.csv")
+    write_table(PAIRS[:20], "edits.csv")
     for name in ("drafts.csv", "rows.csv"):
         write_table([{"source": "thx a lot", "target_style": "formal"}], name)
     for name in ("letter.md", "src.txt", "ctx.txt", "ref.txt", "ours.txt", "baseline.txt"):
@@ -70,9 +73,11 @@ def test_the_examples_run(page, run, server, monkeypatch):
     monkeypatch.setattr(Models, "writer", lambda models, _: writer(models, SMALL_CHAT_MODEL))
     monkeypatch.setattr(defaults, "CANDIDATES", 2)
     monkeypatch.setattr(defaults, "CHAT_SHOTS", 1)
+    if page.name == "tuning.md":
+        monkeypatch.setattr(adapters, "SHIPPED_REWRITER", tiny_adapter(Path("shipped")))
     write_the_users_files()
     for kind, text in blocks(page):
-        text = text.replace("http://localhost:11434/v1", server.url)
+        text = re.sub(r"http://localhost:\d+/v1", server.url, text)
         if kind == "python":
             exec(compile(text, page.name, "exec"), {})
         for arguments in commands(text) if kind == "sh" else ():

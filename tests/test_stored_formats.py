@@ -19,6 +19,7 @@ from ctxrewrite.llm.generator import Message, Prompt
 from ctxrewrite.probes.probe import read_probe
 from ctxrewrite.study.rating import Assignment, Desk
 from ctxrewrite.tables.sidecar import recorded_about
+from ctxrewrite.tuning.folder import TuningFolder
 from ctxrewrite.web.rating_site import create_rating_site
 
 PROMPT = Prompt((Message("system", "Be formal."),), "thx", "", "\n", 20)
@@ -42,6 +43,20 @@ def test_a_style_with_its_probe(stored):
     style = Scorer(styles=[stored / "style"]).catalog.resolve("stored")
     assert [example.rewrite for example in style.examples] == ["Thank you."]
     assert read_probe(style.probe).probability(np.ones((3, 2)), "stored") == pytest.approx(0.75)
+
+
+def test_a_style_from_before_adapters_has_none(stored):
+    style = Scorer(styles=[stored / "style"]).catalog.resolve("stored")
+    assert (style.adapter, style.keep) == (None, ())
+
+
+def test_a_tuned_style_and_its_record():
+    folder = Path(__file__).parent.resolve() / "stored/2/style"
+    style = Scorer(styles=[folder]).catalog.resolve("stored")
+    assert (style.adapter, style.keep) == (folder, ("Acme Cloud",))
+    assert [example.rewrite for example in style.examples] == ["Thank you."]
+    tuning = TuningFolder(folder, "0123456789abcdef").finished()
+    assert (tuning.styles, tuning.held_out, tuning.loss_after) == (["stored"], 2, 0.5)
 
 
 def test_a_reply_cache(stored, monkeypatch):

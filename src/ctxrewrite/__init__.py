@@ -52,6 +52,8 @@ if TYPE_CHECKING:
     from ctxrewrite.study.study import Study
     from ctxrewrite.styles.fitting import fit_style
     from ctxrewrite.tables import read_aligned, read_table, write_table
+    from ctxrewrite.tuning.exporting import export_model
+    from ctxrewrite.tuning.tuner import tune
 
 __all__ = [
     "CITATION",
@@ -86,6 +88,7 @@ __all__ = [
     "ctxsimfit",
     "diagnose",
     "evaluate_module",
+    "export_model",
     "export_mturk",
     "fit_style",
     "import_judgments",
@@ -103,6 +106,7 @@ __all__ = [
     "run_experiment",
     "score_to_file",
     "summarize",
+    "tune",
     "unload_models",
     "write_report",
     "write_table",
@@ -133,6 +137,7 @@ _HOMES = {
     "ctxsimfit": "metrics.plain",
     "diagnose": "doctor.checkup",
     "evaluate_module": "integrations.evaluating",
+    "export_model": "tuning.exporting",
     "export_mturk": "study.mturk",
     "fit_style": "styles.fitting",
     "import_judgments": "study.importing",
@@ -150,6 +155,7 @@ _HOMES = {
     "run_experiment": "experiment.running",
     "score_to_file": "jobs.runs",
     "summarize": "analysis.summary",
+    "tune": "tuning.tuner",
     "unload_models": "models.pool",
     "write_report": "report.writing",
     "write_table": "tables",

@@ -22,6 +22,7 @@ from ctxrewrite.cli import (
     serve,
     study,
     style,
+    tune,
 )
 from ctxrewrite.errors import CtxRewriteError
 from ctxrewrite.version import __version__
@@ -44,6 +45,8 @@ app.command()(correlate.correlate)
 app.command()(metrics.metrics)
 app.command()(serve.serve)
 app.command()(doctor.doctor)
+app.command()(tune.tune)
+app.command()(tune.export)
 app.add_typer(study.app, name="study")
 app.add_typer(style.app, name="style")
 

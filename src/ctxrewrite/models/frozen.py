@@ -18,14 +18,14 @@ def freeze_into_kernels(model: Any, arithmetic: str) -> None:
     """For a CPU. In int8, the model's next input is the sample to calibrate on."""
     replace_linears(
         model,
-        lambda layer: layer if layer.weight.requires_grad else _Frozen(layer, arithmetic),
+        lambda layer: layer.float() if layer.weight.requires_grad else _Frozen(layer, arithmetic),
     )
 
 
 class _Frozen(torch.nn.Module):
     def __init__(self, layer: Any, arithmetic: str) -> None:
         super().__init__()
-        self.weight = weight_of(layer)
+        self.weight, self.bias = weight_of(layer), layer.bias  # DoRA reads both.
         self.product = make_linear(self.weight, layer.bias, arithmetic)
         self._arithmetic = arithmetic
 

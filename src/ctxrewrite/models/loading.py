@@ -98,20 +98,28 @@ def _refuse_nan(checkpoint: Checkpoint, output: torch.Tensor) -> None:
 
 
 @contextmanager
-def _loading(checkpoint: Checkpoint, role: str) -> Iterator[None]:
+def quietly() -> Iterator[None]:
+    """With none of transformers' own warnings and bars."""
     verbosity = transformers_logging.get_verbosity()
     had_bars = transformers_logging.is_progress_bar_enabled()
     transformers_logging.set_verbosity(logging.CRITICAL)
     transformers_logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         yield
+    finally:
+        transformers_logging.set_verbosity(verbosity)
+        if had_bars:
+            transformers_logging.enable_progress_bar()  # type: ignore[no-untyped-call]
+
+
+@contextmanager
+def _loading(checkpoint: Checkpoint, role: str) -> Iterator[None]:
+    try:
+        with quietly():
+            yield
     except Exception as error:  # Each file format and architecture raises its own kind.
         cause = first_line(error).split(": <class")[0]
         raise ModelError(
             f"cannot load {checkpoint.name} as {role} ({cause}); choose another model, "
             "or download this one again"
         ) from error
-    finally:
-        transformers_logging.set_verbosity(verbosity)
-        if had_bars:
-            transformers_logging.enable_progress_bar()  # type: ignore[no-untyped-call]

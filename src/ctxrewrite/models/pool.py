@@ -93,9 +93,9 @@ class Models:
         return self._load(Judge, adapter.base, self.precision is Precision.FAST, adapter)
 
     def _load(self, kind: Callable[..., _Model], name: str, *options: Hashable) -> _Model:
-        if name not in self._saved_at:
-            self._saved_at[name] = _saved_at(name)
-        key = (kind, name, self._saved_at[name], self.device, *options)
+        homes = (name, *(str(each.folder) for each in options if isinstance(each, Adapter)))
+        self._saved_at.update({at: _saved_at(at) for at in homes if at not in self._saved_at})
+        key = (kind, name, *(self._saved_at[at] for at in homes), self.device, *options)
         with _lock:
             if key not in _loaded:
                 checkpoint = locate(name, self.on_progress, self.allow_pickle)

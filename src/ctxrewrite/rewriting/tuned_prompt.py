@@ -21,12 +21,16 @@ class TunedTemplate:
         """Each line of the context is labelled, so that none can pose as the message."""
         turns = context.splitlines() if kind is Kind.CONVERSATION else [context]
         lines = [f"{_BACKGROUND[kind]}: {' '.join(turn.split())}" for turn in turns if turn.strip()]
-        lines += [f"{_MESSAGE} {source.strip()}", f"Same message, {self.style_name}:"]
+        request = "\n".join([*lines, f"{_MESSAGE} {source.strip()}"]) + self._cue
         # The model ends by itself. This stop is for a server that does not know its end token.
-        stop = f"\n{lines[-1]}"
-        return Prompt((), "\n".join(lines), "", stop, reply_room(source), is_raw=True)
+        return Prompt((), request, "", self._cue, reply_room(source), is_raw=True)
 
     def read(self, reply: Reply, source: str) -> tuple[str | None, Status]:
-        if reply.status in (Status.OK, Status.CUT_OFF) and (rewrite := (reply.text or "").strip()):
+        rewrite = (reply.text or "").partition(self._cue)[0].strip()
+        if reply.status in (Status.OK, Status.CUT_OFF) and rewrite:
             return rewrite, reply.status
         return None, Status.FAILED if reply.status is Status.OK else reply.status
+
+    @property
+    def _cue(self) -> str:
+        return f"\nSame message, {self.style_name}:"

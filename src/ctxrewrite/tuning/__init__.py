@@ -1,0 +1,1 @@
+"""Tune a rewriter on a user's own pairs, and export it for other runtimes."""
