@@ -59,7 +59,10 @@ class LoraTrainer:
             else peft.get_peft_model(model, _new_adapter(model))
         )
         if on_cpu:
-            freeze_into_kernels(self._model, self._hardware.arithmetic)
+            freeze_into_kernels(model.base_model, self._hardware.arithmetic)
+            # The output layer's gradient is nearly zero for all but a few words. In 8 bits those
+            # zeros are all rounded one way, and together they drown the rest.
+            freeze_into_kernels(model, "float32")
         self._model.to(self._hardware.device).eval()
         if self._hardware.arithmetic == "int8":
             self.mean_loss([self.encode(CALIBRATION_PROMPTS[0], "".join(CALIBRATION_PROMPTS[1:]))])
