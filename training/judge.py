@@ -3,6 +3,7 @@
 import argparse
 import time
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from random import Random
 
@@ -28,23 +29,23 @@ from training.judge_targets import Group, Together
 BASE = "cross-encoder/nli-deberta-v3-base"
 _BATCH_TOKENS = 800
 _USUAL_INPUTS = 16
+# They are few, and the only examples of degrees between right and wrong.
+_PASSES_OVER_RATINGS = 2
 _WEIGHT_OF_HEAD = {"faithfulness": 2.0, "fit": 1.5}
 _WEIGHT_OF_RANKINGS = 0.3
 
 _Batch = list[tuple[Group, list[JudgeInput]]]
 
 
-def all_groups(data: Path, draw: Random) -> list[Group]:
+def all_groups(data: Path, draw: Random, share_alone: float) -> list[Group]:
     rows = examples.rewrites(data)
+    alone = judge_style.all_groups(data, rows, draw)
     return [
         *judge_meaning.twins(rows, draw),
-        *judge_meaning.graded(data, draw),
+        *(group for _ in range(_PASSES_OVER_RATINGS) for group in judge_meaning.graded(data, draw)),
         *judge_meaning.peoples_rewrites(data, draw),
         *judge_meaning.replies(data, rows, draw),
-        *judge_style.before_and_after(rows, draw),
-        *judge_style.labelled(data),
-        *judge_style.peoples_labels(data, draw),
-        *judge_style.fluency(data, rows, draw),
+        *draw.sample(alone, round(share_alone * len(alone))),
     ]
 
 
@@ -91,6 +92,8 @@ def main() -> None:
     parser.add_argument("--start", type=Path, help="the folder of the stage before")
     parser.add_argument("--rate", type=float, default=6e-4)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--steps", type=int, help="stop short of a whole epoch")
+    parser.add_argument("--share-alone", type=float, default=1.0, help="of the texts for style")
     given = parser.parse_args()
 
     base = locate(BASE, ignore_progress)
@@ -110,9 +113,9 @@ def main() -> None:
     freeze_into_kernels(model.deberta.encoder.layer, for_generation("cpu", fast=True).arithmetic)
 
     draw = Random(given.seed)
-    groups = all_groups(given.data, draw)
+    groups = all_groups(given.data, draw, given.share_alone)
     draw.shuffle(groups)
-    batches = list(batches_of(groups, tokenizer))
+    batches = list(islice(batches_of(groups, tokenizer), given.steps))
     with torch.no_grad():
         loss_of(batches[0] + batches[1], network)  # The sample that int8 layers calibrate on.
     given.output.mkdir(parents=True, exist_ok=True)

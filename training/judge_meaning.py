@@ -124,10 +124,13 @@ def replies(data: Path, rows: Sequence[dict], draw: Random) -> Iterator[Group]:
         ([(m.context, m.text) for m in _usable(data, corpus) if m.context], count)
         for corpus, count in (("casino", 200), ("wikipedia_replies", 150))
     ]
-    pools.append(([(tuple(r["context"]), r["source"]) for r in rows if "blind" in r], 450))
+    leaning = [(tuple(row["context"]), row["source"]) for row in rows if "blind" in row]
+    pools.append(([pair for pair in leaning if len(str(pair).split()) <= 36], 1900))
     for pool, count in pools:
         for context, text in draw.sample(pool, count):
-            true, other = Together(context, "", None, text), draw.choice(pool)[1]
+            typed = carelessly_typed if draw.random() < 0.3 else str
+            true = Together(tuple(map(typed, context)), "", None, typed(text))
+            other = typed(draw.choice(pool)[1])
             yield ranked([(true, {"fit": 0.88}), (replace(true, rewrite=other), {"fit": 0.12})])
 
 

@@ -36,6 +36,15 @@ _WRITTEN = {
 }
 
 
+def all_groups(data: Path, rows: Sequence[dict], draw: Random) -> list[Group]:
+    return [
+        *before_and_after(rows, draw),
+        *labelled(data),
+        *peoples_labels(data, draw),
+        *fluency(data, rows, draw),
+    ]
+
+
 def before_and_after(rows: Sequence[dict], draw: Random) -> Iterator[Group]:
     for row in rows:
         style = row["target_style"]

@@ -43,6 +43,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="+", help="files of data/rewrites, as NAME or NAME:FROM:TO")
     parser.add_argument("--start", type=Path, help="the adapter of the stage before")
     parser.add_argument("--rate", type=float, default=5e-4)
+    parser.add_argument("--examples", type=int, help="train on a seeded sample of this many")
     given = parser.parse_args()
 
     rows, draw = [], random.Random(0)
@@ -55,6 +56,7 @@ def main() -> None:
         locate(defaults.TUNED_BASE, ignore_progress), start, "auto", fast=True, seed=0
     )
     examples = [trainer.encode(*pair) for row in rows if (pair := pair_of(row, draw))]
+    examples = draw.sample(examples, given.examples) if given.examples else examples
     print(f"{len(examples)} examples, {sum(map(len, examples))} tokens", flush=True)
     given.output.mkdir(parents=True, exist_ok=True)
     steps = trainer.train(examples, 1, given.rate, given.output / "checkpoint.safetensors")

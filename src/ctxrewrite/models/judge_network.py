@@ -20,7 +20,14 @@ HEADS = HEADS_TOGETHER + HEADS_ALONE
 
 # Adam moves every weight at about one rate, and these start from nothing.
 _MARK_GAIN = 4.0
-_POOLED = (Role.SOURCE, Role.REWRITE, Role.ALONE)
+# The last layers of an entailment model keep little of a text's style, which lower ones still hold.
+_POOLED = (
+    (Role.SOURCE, 11),
+    (Role.REWRITE, 11),
+    (Role.ALONE, 11),
+    (Role.ALONE, 7),
+    (Role.ALONE, 3),
+)
 
 
 class JudgeNetwork:
@@ -32,19 +39,23 @@ class JudgeNetwork:
 
     def __call__(self, batch: Sequence[JudgeInput]) -> Tensor:
         """A logit for each input and each of `HEADS`."""
+        return F.linear(self.features(batch), self._weights["heads"], self._weights["biases"])
+
+    def features(self, batch: Sequence[JudgeInput]) -> Tensor:
+        """What the heads read: the first token's state, and the mean states of each text."""
         weights, lengths = self._weights, [len(each) for each in batch]
         device = weights["marks"].device
         ids = torch.tensor([id_ for each in batch for id_ in each.ids], device=device)
         marks = torch.tensor([mark for each in batch for mark in each.marks], device=device)
-        states = self._trunk(ids, F.embedding(marks, weights["marks"]) * _MARK_GAIN, lengths)
+        layers = self._trunk(ids, F.embedding(marks, weights["marks"]) * _MARK_GAIN, lengths)
 
         counts = torch.tensor(lengths, device=device)
-        owned = torch.eye(len(batch), device=device).repeat_interleave(counts, 1).to(states.dtype)
-        features = [self._pooler(states[counts.cumsum(0) - counts][:, None])]
-        for role in _POOLED:
+        owned = torch.eye(len(batch)).to(layers[0]).repeat_interleave(counts, 1)
+        features = [self._pooler(layers[-1][counts.cumsum(0) - counts][:, None])]
+        for role, layer in _POOLED:
             chosen = owned * (marks // MARKS_FOR_A_ROLE == role)
-            features.append((chosen / chosen.sum(1, keepdim=True).clamp_min(1)) @ states)
-        return F.linear(torch.cat(features, 1), weights["heads"], weights["biases"])
+            features.append((chosen / chosen.sum(1, keepdim=True).clamp_min(1)) @ layers[layer])
+        return torch.cat(features, 1)
 
 
 def first_weights(model: Any) -> dict[str, Tensor]:

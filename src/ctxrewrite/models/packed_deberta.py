@@ -26,15 +26,13 @@ class PackedDeberta:
         positions = encoder.get_rel_embedding()
         self._layers = [_Layer(layer, positions) for layer in encoder.layer]
 
-    def __call__(self, ids: Tensor, added: Tensor, lengths: Sequence[int]) -> Tensor:
-        """The last hidden states of texts that lie end to end; `added` joins their embeddings."""
+    def __call__(self, ids: Tensor, added: Tensor, lengths: Sequence[int]) -> list[Tensor]:
+        """Each layer's states of texts that lie end to end; `added` joins their embeddings."""
         x: Tensor = self._embeddings.LayerNorm(self._embeddings.word_embeddings(ids)) + added
         longest = max(lengths)
         buckets = self._buckets[self._reach - longest + 1 : self._reach + longest].to(ids.device)
         runs = [(length, len(list(texts))) for length, texts in groupby(lengths)]
-        for layer in self._layers:
-            x = layer(x, runs, buckets)
-        return x
+        return [x := layer(x, runs, buckets) for layer in self._layers]
 
 
 class _Layer:
