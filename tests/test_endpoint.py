@@ -117,7 +117,7 @@ def test_the_key_is_sent_and_never_shown(server, run, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     server.answer = lambda _: fails(401, f"Incorrect API key: {KEY}")
-    finished = run("rewrite", "--text", "hi", "--to", "formal", "--model", "m")
+    finished = run("rewrite", "--text", "hi", "--to", "formal", "--model", "m", "--candidates", 1)
     (line,) = finished.err.splitlines()
     assert server.requests[0]["key"] == f"Bearer {KEY}"
     assert ("check OPENAI_API_KEY" in line, KEY in line) == (True, False)

@@ -238,3 +238,8 @@ def test_spelling_out_a_referent_is_no_echo():
     context = ["Vets say all sorts, but cats can do fine on rice and lentils, as mine have shown."]
     assert not is_echo("I disagree that cats can do fine on rice and lentils.", "Rubbish.", context)
     assert is_echo("Cats can do fine on rice and lentils.", "Rubbish.", context)
+
+
+def test_a_span_that_runs_on_in_the_source_may_do_so_in_the_rewrite():
+    assert lost_verbatim("Ask @sam/x now.", "Please ask @sam/x now.") == []
+    assert lost_verbatim("Ask @sam/x now.", "Please ask now.") == ["@sam"]

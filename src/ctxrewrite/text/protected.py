@@ -22,7 +22,11 @@ VERBATIM = re.compile(
 def lost_verbatim(source: str, rewrite: str) -> list[str]:
     """The source's code, links, addresses, mentions and markup that the rewrite lacks."""
     wanted = [*literals(source), *(match[0] for match in VERBATIM.finditer(source))]
-    return [each for each in dict.fromkeys(wanted) if not _holds(rewrite, each)]
+    return [
+        each
+        for each in dict.fromkeys(wanted)
+        if each not in rewrite or (_holds(source, each) and not _holds(rewrite, each))
+    ]
 
 
 def _holds(text: str, span: str) -> bool:
