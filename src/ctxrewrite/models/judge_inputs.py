@@ -62,7 +62,7 @@ class JudgeTokenizer:
 
         def mark(role: Role, word: str) -> int:
             elsewhere = [held[other].count(word) > (other is role) for other in _COMPARED]
-            bits = sum(is_held << n for n, is_held in enumerate(elsewhere))
+            bits = sum(1 << n for n, is_held in enumerate(elsewhere) if is_held)
             return role * MARKS_FOR_A_ROLE + (bits if role in _COMPARED else 0)
 
         return JudgeInput(

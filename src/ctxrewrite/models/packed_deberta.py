@@ -41,7 +41,7 @@ class _Layer:
         self._heads = attention.num_attention_heads
 
         def by_head(project: Callable[[Tensor], Tensor]) -> Tensor:
-            return project(positions).detach().unflatten(1, (self._heads, -1)).transpose(0, 1)
+            return project(positions).detach().view(len(positions), self._heads, -1).transpose(0, 1)
 
         self._position_keys = by_head(attention.key_proj)
         self._position_queries = by_head(attention.query_proj)
@@ -81,4 +81,5 @@ def _by_position(by_distance: Tensor, length: int) -> Tensor:
     Reading the rows one element short shifts each by one place more than the last.
     """
     flat = by_distance.reshape(len(by_distance), -1, length * (2 * length - 1))
-    return flat[..., length - 1 : -1].unflatten(-1, (length, 2 * length - 2))[..., :length]
+    shifted = torch.unflatten(flat[..., length - 1 : -1], -1, (length, 2 * length - 2))
+    return shifted[..., :length]
