@@ -17,7 +17,7 @@ from ctxrewrite.models.pool import Models, Precision
 from training import examples, judge_style, public_data
 from training.judge import encoded
 
-_RIDGE = 100.0
+_RIDGE = 300.0
 
 
 def fitted(features: Tensor, targets: Tensor, ridge: float = _RIDGE) -> tuple[Tensor, Tensor]:
