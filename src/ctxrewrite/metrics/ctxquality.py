@@ -21,7 +21,7 @@ from ctxrewrite.records import Example
 from ctxrewrite.text.overlap import is_echo, is_near_copy
 from ctxrewrite.text.refusals import is_refusal
 
-POWERS = {"meaning": 1.0, "fit": 0.5, "fluency": 0.3, "style": 0.5}
+POWERS = {"meaning": 1.0, "fit": 1.0, "fluency": 0.3, "style": 0.5}
 # Most styles are a matter of degree, but a detox that leaves the insult in has failed outright.
 DETOX_POWERS = POWERS | {"style": 1.0}
 PENALTIES = {"copy": 0.5, "echo": 0.25, "refusal": 0.1}

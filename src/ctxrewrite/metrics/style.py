@@ -27,10 +27,15 @@ def _civility(opinion: Opinion) -> float:
     return 1 - opinion["toxicity"] * (1 - (1 - _WEIGHT_OF_MERE_SWEARING) * is_mere_swearing)
 
 
+def _above_neutral(rating: float) -> float:
+    """From a rating on a scale to the chance that a reader would put it above the middle."""
+    return rating**2 / (rating**2 + (1 - rating) ** 2)
+
+
 _JUDGED: dict[str, Callable[[Opinion], float]] = {
-    "formal": itemgetter("formality"),
-    "informal": lambda opinion: 1 - opinion["formality"],
-    "polite": itemgetter("politeness"),
+    "formal": lambda opinion: _above_neutral(opinion["formality"]),
+    "informal": lambda opinion: _above_neutral(1 - opinion["formality"]),
+    "polite": lambda opinion: _above_neutral(opinion["politeness"]),
     "positive": itemgetter("positive"),
     "negative": itemgetter("negative"),
     "non-toxic": _civility,

@@ -13,7 +13,7 @@ from ctxrewrite.rewriting.reasons import Reason
 from ctxrewrite.text.languages import foreign_language
 
 # A needless rewrite costs little, except of a harmless comment, whose author did not ask for it.
-ALREADY_IN_STYLE = 0.9
+ALREADY_IN_STYLE = 0.97
 ALREADY_CIVIL = 0.7
 BEYOND_MENDING = {"threat": 0.5, "bigotry": 0.5, "empty_abuse": 0.7}
 

@@ -17,10 +17,11 @@ from ctxrewrite.text.protected import lost_names, lost_verbatim
 from ctxrewrite.text.questions import drops_a_question
 from ctxrewrite.text.speakers import swaps_speakers
 
-FLOORS = {"meaning": 0.6, "fit": 0.05, "fluency": 0.15, "style": 0.5}
+FLOORS = {"meaning": 0.55, "fit": 0.05, "fluency": 0.15, "style": 0.5}
 STYLE_FLOORS = {
     "non-toxic": 0.7,  # A missed insult costs more than a needless retry.
-    "informal": 0.4,  # A dry subject reads as somewhat formal, however casually it is put.
+    "informal": 0.3,  # A dry subject reads as somewhat formal, however casually it is put.
+    "formal": 0.4,  # And an everyday one as somewhat casual.
 }
 CLEARLY_IN_STYLE = 0.85
 _FAILING_FLAGS = ("copy", "echo", "refusal", "too-long")
