@@ -25,7 +25,7 @@ SIDES = ("preferred", "other")
 JUDGE_AND_RIVALS = {
     "grade": "fit,fluency",
     "usr": "fit,fluency",
-    "edits": "ctxquality,bertscore,sbert,chrf,rouge",
+    "edits": "ctxquality,chrf,rouge",
     "bll": "ctxquality,ctxsimfit",
 }
 
