@@ -156,7 +156,7 @@ def test_checks_see_only_the_context_that_the_prompt_saw(server):
     context = "Could you please close the window?"
     rewriter = verified(server, context, candidates=2)
     seen, unseen = (
-        rewriter.rewrite("Go away.", context=context, to="polite", condition=condition)
+        rewriter.rewrite("Move your bike now.", context=context, to="polite", condition=condition)
         for condition in ("contextual", "non-contextual")
     )
     assert ("echo" in seen.reasons, "echo" in unseen.reasons) == (True, False)

@@ -49,6 +49,14 @@ def all_groups(data: Path, draw: Random, share_alone: float) -> list[Group]:
     ]
 
 
+def mending_groups(data: Path, part: str, others: list[Group], draw: Random) -> list[Group]:
+    """New examples of the judge's errors, among as many old ones so that it forgets nothing."""
+    rows = examples.restored(data, examples.OWN / f"rewrites/{part}.jsonl")
+    new = [*judge_meaning.twins(rows * 2, draw)]
+    new += judge_meaning.reversals(examples.rewrites(data), draw)
+    return new + draw.sample(others, len(new))
+
+
 def encoded(shown: Together | str, tokenizer: JudgeTokenizer) -> JudgeInput:
     if isinstance(shown, str):
         return tokenizer.alone(detokenised(shown))
@@ -94,6 +102,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--steps", type=int, help="stop short of a whole epoch")
     parser.add_argument("--share-alone", type=float, default=1.0, help="of the texts for style")
+    parser.add_argument("--mend", help="dwell on this file of data/rewrites")
     given = parser.parse_args()
 
     base = locate(BASE, ignore_progress)
@@ -114,6 +123,8 @@ def main() -> None:
 
     draw = Random(given.seed)
     groups = all_groups(given.data, draw, given.share_alone)
+    if given.mend:
+        groups = mending_groups(given.data, given.mend, groups, draw)
     draw.shuffle(groups)
     batches = list(islice(batches_of(groups, tokenizer), given.steps))
     with torch.no_grad():

@@ -80,6 +80,15 @@ def _trick(
     return [draw.choice(found)]
 
 
+def reversals(rows: Sequence[dict], draw: Random) -> Iterator[Group]:
+    """A reversed opinion is right only where it was asked for."""
+    short = [r for r in rows if r["target_style"] in _SENTIMENTS and len(r["source"].split()) <= 14]
+    for row in draw.sample(short, 240):
+        asked = Together((), row["source"], row["target_style"], row["rewrite"])
+        unasked = replace(asked, style=draw.choice(["formal", "informal", "polite", None]))
+        yield ranked([(asked, FAITHFUL), (unasked, {"faithfulness": 0.0, "closeness": 0.35})])
+
+
 def graded(data: Path, draw: Random) -> Iterator[Group]:
     """Model-written paraphrases and replies, model-rated from 0 to 4."""
     for row in restored(data, *sorted(OWN.glob("ratings/*.jsonl"))):
