@@ -12,6 +12,7 @@ from ctxrewrite import CtxRewriteError, Scorer, defaults, fit_style, summarize
 from ctxrewrite.probes import training
 from ctxrewrite.probes.probe import Probe
 from ctxrewrite.stats.ranks import auc
+from ctxrewrite.styles.style import read_style
 from ctxrewrite.text.surface import detokenised, tidied, tokenised
 
 SST2 = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
@@ -143,6 +144,12 @@ def test_a_style_fitted_from_pairs_serves_score_and_rewrite(run, jsonl):
     ).rows
     assert "Arr" in row["rewrite"]
     assert "exists already" in run("style", "fit", jsonl(PAIRS), "-o", "pirate").err
+
+
+def test_fitting_a_probe_to_a_tuned_style_keeps_its_adapter(tmp_path):
+    (tmp_path / "adapter_config.json").write_text("{}")
+    fit_style(PAIRS[:5], tmp_path, overwrite=True)
+    assert read_style(tmp_path / "style.toml").adapter == tmp_path.resolve()
 
 
 @pytest.mark.parametrize("labels", [("plain", "Pirate"), ("1", "5"), None])

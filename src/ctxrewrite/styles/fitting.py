@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ctxrewrite.errors import OutputError, SettingError
+from ctxrewrite.models.adapters import ADAPTER_SETTINGS
 from ctxrewrite.models.pool import Models, Precision
 from ctxrewrite.probes.cards import card
 from ctxrewrite.probes.fitting import Quality, fit_style_probe
@@ -62,6 +63,7 @@ def fit_style(
         examples=tuple(sorted(lessons.pairs, key=lambda p: _preference(p.source))[:_EXAMPLES]),
         probe=Path("probe.safetensors"),
         label=lessons.target,
+        adapter=Path() if (home / ADAPTER_SETTINGS).is_file() else None,
     )
     about = {
         "Data": f"{Path(table.name).name}, whose terms apply to this folder.",
