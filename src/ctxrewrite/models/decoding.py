@@ -12,7 +12,7 @@ from ctxrewrite.models.drafting import drafted
 from ctxrewrite.models.shared_prefix import Memory
 
 # Up to about this many tokens, a pass takes little longer than reading the weights does.
-_TOKENS_A_PASS = 32
+_TOKENS_A_PASS = 12
 
 
 @dataclass
