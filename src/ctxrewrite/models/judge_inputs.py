@@ -16,7 +16,7 @@ class Role(IntEnum):
 
 TURN_SEPARATOR = " | "
 _COMPARED = (Role.CONTEXT, Role.SOURCE, Role.REWRITE)
-MARKS_FOR_A_ROLE = 2 ** len(_COMPARED)
+MARKS_FOR_A_ROLE: int = 2 ** len(_COMPARED)
 
 
 @dataclass(frozen=True, slots=True)
