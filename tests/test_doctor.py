@@ -42,7 +42,8 @@ def needed(job, to=None):
 
 @pytest.mark.parametrize("name", [name for name in METRICS if name not in SETS["lexical"]])
 def test_a_metric_needs_the_models_that_it_loads(name, loaded, folder_of):
-    scorer = Scorer(name, bertscore_model=folder_of(defaults.SBERT_MODEL))
+    grader = SMALL_CHAT_MODEL if name == "rubric" else None
+    scorer = Scorer(name, bertscore_model=folder_of(defaults.SBERT_MODEL), rubric_model=grader)
     assert (name in scorer.signatures, needed(scorer)) == (True, loaded)
 
 

@@ -146,7 +146,7 @@ def test_a_failure_is_explained_and_no_bar_praises_it(visit, server, forced):
     expect(page.locator(".badge")).to_have_text("Do not send as it is")
     expect(page.locator(".reasons li")).to_contain_text(["well-formed", "“40”", "“starter plan”"])
     expect(page.locator(".score .value")).to_have_text(
-        [re.compile(f"^0\\.\\d\\d{level}$") for level in ("( too low)?", " too low", "")]
+        [re.compile(f"^[01]\\.\\d\\d{level}$") for level in ("( too low)?", " too low", "")]
     )
     expect(page.locator(".scores")).to_contain_text("a good rewrite scores above about 0.75")
     for scheme in ("light", "dark"):

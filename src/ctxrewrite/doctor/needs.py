@@ -1,5 +1,6 @@
 """The models that a job would load, told without loading any."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -66,6 +67,8 @@ def _of_metric(family: str, options: ScoreOptions) -> list[str | None]:
             return [SHIPPED_JUDGE.base]
         case "style":
             return [*_of_style(options)]
+        case "rubric" if isinstance(options.rubric_model, str | os.PathLike):
+            return [os.fspath(options.rubric_model)]
     return []
 
 
