@@ -92,7 +92,7 @@ def main() -> None:
     print()
     subsets = agreement(scored["grade"] + scored["usr"], "fit", metrics="fit", by="subset")
     print(f"- `fit` averages {fmean(row['spearman'] for row in subsets):.2f} over the subsets.")
-    (row,) = agreement(scored["bll"], "overall", metrics="ctxquality", versus="ctxsimfit")
+    row = agreement(scored["bll"], "overall", metrics="ctxquality", versus="ctxsimfit")[0]
     print(
         f"- On bll, `ctxquality` leads `ctxsimfit` by {row['lead']:.2f} "
         f"({row['lead_low']:.2f}, {row['lead_high']:.2f})."
