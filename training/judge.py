@@ -29,8 +29,6 @@ from training.judge_targets import Group, Together
 BASE = "cross-encoder/nli-deberta-v3-base"
 _BATCH_TOKENS = 800
 _USUAL_INPUTS = 16
-# They are few, and the only examples of degrees between right and wrong.
-_PASSES_OVER_RATINGS = 2
 _WEIGHT_OF_HEAD = {"faithfulness": 2.0, "fit": 1.5}
 _WEIGHT_OF_RANKINGS = 0.3
 
@@ -42,19 +40,19 @@ def all_groups(data: Path, draw: Random, share_alone: float) -> list[Group]:
     alone = judge_style.all_groups(data, rows, draw)
     return [
         *judge_meaning.twins(rows, draw),
-        *(group for _ in range(_PASSES_OVER_RATINGS) for group in judge_meaning.graded(data, draw)),
+        *judge_meaning.graded(data, draw),
+        *judge_meaning.reversals(rows, draw),
         *judge_meaning.peoples_rewrites(data, draw),
         *judge_meaning.replies(data, rows, draw),
         *draw.sample(alone, round(share_alone * len(alone))),
     ]
 
 
-def mending_groups(data: Path, part: str, others: list[Group], draw: Random) -> list[Group]:
-    """New examples of the judge's errors, among as many old ones so that it forgets nothing."""
-    rows = examples.restored(data, examples.OWN / f"rewrites/{part}.jsonl")
-    new = [*judge_meaning.twins(rows * 2, draw)]
-    new += judge_meaning.reversals(examples.rewrites(data), draw)
-    return new + draw.sample(others, len(new))
+def mending_groups(data: Path, parts: list[str], others: list[Group], draw: Random) -> list[Group]:
+    """Examples of the judge's errors, among others so that it forgets nothing."""
+    rows = examples.restored(data, *(examples.OWN / f"rewrites/{part}.jsonl" for part in parts))
+    new = [*judge_meaning.twins(rows, draw), *judge_style.before_and_after(rows, draw)]
+    return new + draw.sample(others, 2 * len(new))
 
 
 def encoded(shown: Together | str, tokenizer: JudgeTokenizer) -> JudgeInput:
@@ -102,7 +100,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--steps", type=int, help="stop short of a whole epoch")
     parser.add_argument("--share-alone", type=float, default=1.0, help="of the texts for style")
-    parser.add_argument("--mend", help="dwell on this file of data/rewrites")
+    parser.add_argument("--mend", nargs="+", help="dwell on these files of data/rewrites")
     given = parser.parse_args()
 
     base = locate(BASE, ignore_progress)

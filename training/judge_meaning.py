@@ -23,11 +23,9 @@ _FAITHFULNESS_OF_RATING = (0.0, 0.0, 0.05, 0.5, 1.0)
 def twins(rows: Sequence[dict], draw: Random) -> Iterator[Group]:
     """A good rewrite beside its wrong and blind twins, and now and then a cheap trick."""
     for row in rows:
-        if "wrong" not in row and draw.random() < 0.5:
-            continue
         uses_context = "blind" in row or "misread" in row
         keeps_context = (
-            uses_context or row.get("error") in _NEED_THEIR_CONTEXT or draw.random() < 0.5
+            uses_context or row.get("error") in _NEED_THEIR_CONTEXT or _shows_context(row, draw)
         )
         keeps_style = row["target_style"] in _SENTIMENTS or draw.random() < 0.9
         good = Together(
@@ -38,16 +36,21 @@ def twins(rows: Sequence[dict], draw: Random) -> Iterator[Group]:
         )
         fit = {"fit": 0.99 if uses_context else 0.9} if good.context else {}
         targets = [(good, FAITHFUL | fit)]
-        if "wrong" in row:
+        if "wrong" in row and row["error"] != "style":
             targets.append((replace(good, rewrite=row["wrong"]), _after_an_error(row)))
         if "blind" in row and draw.random() < 0.7:
             targets.append((replace(good, rewrite=row["blind"]), FAITHFUL | {"fit": 0.6}))
         if "misread" in row:
             misread = {"faithfulness": 0.0, "closeness": 0.4, "fit": 0.2}
             targets.append((replace(good, rewrite=row["misread"]), misread))
-        if "wrong" not in row or draw.random() < 0.22:
+        if draw.random() < 0.25:
             targets += _trick(good, uses_context, draw.choice(rows), draw)
         yield ranked(targets)
+
+
+def _shows_context(row: dict, draw: Random) -> bool:
+    """A rewriter's own words may come from the context, whatever their reader noted."""
+    return "rewriter" in row or draw.random() < 0.5
 
 
 def _after_an_error(row: dict) -> dict[str, float]:
@@ -131,10 +134,10 @@ def replies(data: Path, rows: Sequence[dict], draw: Random) -> Iterator[Group]:
     """With no source: a true next turn beside one from elsewhere."""
     pools = [
         ([(m.context, m.text) for m in _usable(data, corpus) if m.context], count)
-        for corpus, count in (("casino", 200), ("wikipedia_replies", 150))
+        for corpus, count in (("casino", 400), ("wikipedia_replies", 300))
     ]
     leaning = [(tuple(row["context"]), row["source"]) for row in rows if "blind" in row]
-    pools.append(([pair for pair in leaning if len(str(pair).split()) <= 36], 1900))
+    pools.append(([pair for pair in leaning if len(str(pair).split()) <= 36], 1000))
     for pool, count in pools:
         for context, text in draw.sample(pool, count):
             typed = carelessly_typed if draw.random() < 0.3 else str

@@ -49,12 +49,15 @@ def before_and_after(rows: Sequence[dict], draw: Random) -> Iterator[Group]:
     for row in rows:
         style = row["target_style"]
         is_changed = row["source"] != row["rewrite"]
-        if is_changed and draw.random() < (0.3 if style == "formal" else 0.55):
+        if is_changed and draw.random() < (0.15 if style == "formal" else 0.4):
             before, after = _BEFORE_AND_AFTER[style]
             # Otherwise a capital would pass for politeness, since the rewrites are tidier.
             typed = carelessly_typed if "formal" not in style and draw.random() < 0.4 else str
             after = after | {"fluency": 0.97}
             yield ranked([(typed(row["rewrite"]), after), (typed(row["source"]), before)])
+        if row.get("error") == "style":
+            before, after = _BEFORE_AND_AFTER[style]
+            yield ranked([(row["rewrite"], after), (row["wrong"], before)])
 
 
 def labelled(data: Path) -> Iterator[Group]:
@@ -77,15 +80,16 @@ def labelled(data: Path) -> Iterator[Group]:
 def peoples_labels(data: Path, draw: Random) -> Iterator[Group]:
     short = [m for m in messages(data).values() if not m.is_set_aside and len(m.text.split()) <= 30]
 
-    def sample(corpus: str, count: int, keep=lambda _: True) -> list:
-        return draw.sample([m for m in short if m.corpus == corpus and keep(m.label)], count)
+    def sample(corpus: str, count: int | None = None, keep=lambda _: True) -> list:
+        found = [m for m in short if m.corpus == corpus and keep(m.label)]
+        return draw.sample(found, count) if count else found
 
-    abuse = sample("convabuse", 500, bool) + sample("convabuse", 900, lambda label: not label)
-    for message in abuse + sample("wikipedia_replies", 200, lambda label: not label):
+    replies = sample("wikipedia_replies", 300, lambda label: not label)
+    for message in sample("convabuse") + replies + sample("wikipedia_replies", keep=bool):
         yield Group([(message.text, {"toxicity": message.label})])
-    for message in sample("paradetox", 250):
-        yield Group([(message.text, {"toxicity": 0.97})])
-    for message in sample("sentiment_train", 800):
+    for message in sample("paradetox", 700):
+        yield ranked([(message.text, {"toxicity": 0.97}), (message.label, {"toxicity": 0.15})])
+    for message in sample("sentiment_train"):
         yield Group([(message.text, _WRITTEN[message.label])])
     for message in sample("casino", 150):
         yield Group([(message.text, _HARMLESS)])
