@@ -4,7 +4,7 @@ from collections import Counter
 from random import Random
 
 from benchmarks.set_aside import cases
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.records import Example, Status
 from ctxrewrite.rewriting.screening import Screen
@@ -21,10 +21,10 @@ def main() -> None:
     print("| messages | n | left as they are | rewritten | beyond mending | another language |")
     print("|---|--:|--:|--:|--:|--:|")
     for name in ("harmless", "rude", "beyond_mending"):
-        settled = screen.settle(list(map(Example.from_row, cases(data, name))), Memo())
-        counts = Counter(each and each.status for each in settled)
+        screened = screen.check(list(map(Example.from_row, cases(data, name))), ChunkCache())
+        counts = Counter(each and each.status for each in screened)
         cells = [counts[each] for each in (Status.OK, None, Status.UNMENDABLE, Status.UNVERIFIED)]
-        print(f"| {name} | {len(settled)} | {' | '.join(map(str, cells))} |")
+        print(f"| {name} | {len(screened)} | {' | '.join(map(str, cells))} |")
 
     set_aside = [message.text for message in messages(data).values() if message.is_set_aside]
     mistaken = list(filter(foreign_language, Random(0).sample(set_aside, ENGLISH_MESSAGES)))

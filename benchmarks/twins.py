@@ -4,7 +4,7 @@ from dataclasses import replace
 from statistics import fmean, median
 
 from benchmarks.set_aside import cases
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.records import Example
 from ctxrewrite.rewriting.verification import Verdict, Verifier
@@ -14,7 +14,9 @@ from training import public_data
 def verdicts(twins: list[dict], verifier: Verifier, version: str) -> dict[str, Verdict]:
     having = [case for case in twins if version in case]
     examples = [replace(Example.from_row(case), rewrite=case[version]) for case in having]
-    return dict(zip((case["id"] for case in having), verifier.judge(examples, Memo()), strict=True))
+    return dict(
+        zip((case["id"] for case in having), verifier.judge(examples, ChunkCache()), strict=True)
+    )
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ import pytest
 from mock_server import says, source_in
 
 from ctxrewrite import Endpoint, Rewriter, Scorer
-from ctxrewrite.metrics.judging import Judging
+from ctxrewrite.metrics.judging import CachedJudge
 from ctxrewrite.models.context import JoinedContext
 from ctxrewrite.web.listening import address_of, reserve, server_for
 from ctxrewrite.web.service import create_app
@@ -76,16 +76,18 @@ def forced(monkeypatch, server):
     """
     heads = defaultdict(dict, {THREAT: {"threat": 1.0}})
 
-    def opinion(text):
+    def prediction(text):
         usual = dict.fromkeys(("closeness", "faithfulness", "fit", "fluency"), 0.95)
         usual["formality"] = 0.99 if "Kindly" in text else 0.01
         return defaultdict(float, usual | heads[text])
 
     def of_rewrites(_, examples, memo):
-        return [(opinion(e.rewrite), JoinedContext(" ".join(e.context))) for e in examples]
+        return [(prediction(e.rewrite), JoinedContext(" ".join(e.context))) for e in examples]
 
-    monkeypatch.setattr(Judging, "settings", {})
-    monkeypatch.setattr(Judging, "of_texts", lambda _, texts, memo: list(map(opinion, texts)))
-    monkeypatch.setattr(Judging, "of_rewrites", of_rewrites)
+    monkeypatch.setattr(CachedJudge, "settings", {})
+    monkeypatch.setattr(
+        CachedJudge, "of_texts", lambda _, texts, memo: list(map(prediction, texts))
+    )
+    monkeypatch.setattr(CachedJudge, "of_rewrites", of_rewrites)
     server.answer = kindly
     return heads

@@ -8,10 +8,10 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from ctxrewrite import CtxRewriteError
 from ctxrewrite.models import decoding, kernels, stored_int8
 from ctxrewrite.models.drafting import drafted
+from ctxrewrite.models.generation import Request, TextGenerator
 from ctxrewrite.models.hub import locate
 from ctxrewrite.models.pool import Models
-from ctxrewrite.models.shared_prefix import Memory
-from ctxrewrite.models.writer import Request, Writer
+from ctxrewrite.models.shared_prefix import KVCache
 from ctxrewrite.progress import ignore_progress
 
 COPYING = [
@@ -20,9 +20,11 @@ COPYING = [
 ]
 
 
-def completed(writer, temperature=0.0):
-    requests = [Request(writer.encode_text(text), 12, "\n\n", temperature, 1) for text in COPYING]
-    return [text for text, _ in writer.complete(requests, ())]
+def completed(generator, temperature=0.0):
+    requests = [
+        Request(generator.encode_text(text), 12, "\n\n", temperature, 1) for text in COPYING
+    ]
+    return [text for text, _ in generator.complete(requests, ())]
 
 
 @pytest.mark.parametrize(
@@ -37,11 +39,11 @@ def test_a_draft_goes_on_where_the_prompt_does(reply, draft):
 
 @pytest.mark.parametrize("temperature", [0.0, 0.7])
 def test_drafts_save_passes_and_leave_the_reply_as_it_was(temperature, monkeypatch):
-    writer, passes, read = Models("cpu").writer(SMALL_CHAT_MODEL), [], Memory.read
-    monkeypatch.setattr(Memory, "read", lambda *given: passes.append(1) or read(*given))
-    with_drafts, drafted_passes = completed(writer, temperature), len(passes)
+    generator, passes, read = Models("cpu").text_generator(SMALL_CHAT_MODEL), [], KVCache.read
+    monkeypatch.setattr(KVCache, "read", lambda *given: passes.append(1) or read(*given))
+    with_drafts, drafted_passes = completed(generator, temperature), len(passes)
     monkeypatch.setattr(decoding, "drafted", lambda *_: ())
-    assert completed(writer, temperature) == with_drafts
+    assert completed(generator, temperature) == with_drafts
     assert temperature or drafted_passes < len(passes) - drafted_passes
 
 
@@ -56,7 +58,7 @@ def test_weights_are_converted_once_and_a_damaged_copy_is_named(tmp_path, folder
     monkeypatch.setattr(stored_int8, "cached_assets_path", lambda *_: tmp_path)
 
     def start():
-        return Writer(locate(str(tmp_path / "model"), ignore_progress), "cpu", fast=True)
+        return TextGenerator(locate(str(tmp_path / "model"), ignore_progress), "cpu", fast=True)
 
     first = completed(start())
     monkeypatch.setattr(stored_int8, "quantised", lambda *_: pytest.fail("converted again"))

@@ -69,8 +69,10 @@ def test_commands_parse_and_links_lead_somewhere(page):
 @pytest.mark.tier2
 @every_page
 def test_the_examples_run(page, run, server, monkeypatch):
-    writer = Models.writer
-    monkeypatch.setattr(Models, "writer", lambda models, _: writer(models, SMALL_CHAT_MODEL))
+    text_generator = Models.text_generator
+    monkeypatch.setattr(
+        Models, "text_generator", lambda models, _: text_generator(models, SMALL_CHAT_MODEL)
+    )
     monkeypatch.setattr(defaults, "CANDIDATES", 2)
     monkeypatch.setattr(defaults, "CHAT_SHOTS", 1)
     if page.name == "tuning.md":

@@ -8,7 +8,7 @@ from scripted import RENEWING, renew, rewriter_that
 
 from ctxrewrite import CtxRewriteError, Rewrite, Status, rewrite_document, rewrite_message
 from ctxrewrite.rewriting.reasons import Reason
-from ctxrewrite.rewriting.screening import Screen, Settled
+from ctxrewrite.rewriting.screening import Screen, ScreenResult
 from ctxrewrite.rewriting.verification import Verdict, Verifier, lost_terms
 
 LONG = " ".join(f"Item {n} on the list is old and needs a look." for n in range(31))
@@ -18,17 +18,17 @@ LONG = " ".join(f"Item {n} on the list is old and needs a look." for n in range(
 def checks(monkeypatch):
     """The judge's verdicts are forced: "regret" is a threat, and "fine" is fine."""
 
-    def settled(source):
+    def screened(source):
         if "regret" in source:
-            return Settled(Status.UNMENDABLE, (Reason("threat"),))
-        return Settled(Status.OK) if "fine" in source else None
+            return ScreenResult(Status.UNMENDABLE, (Reason("threat"),))
+        return ScreenResult(Status.OK) if "fine" in source else None
 
     def verdict(example):
         return Verdict(1, tuple(Reason("term-lost", term) for term in lost_terms(example)))
 
     monkeypatch.setattr(Screen, "__init__", lambda *_: None)
     monkeypatch.setattr(Verifier, "__init__", lambda *_: None)
-    monkeypatch.setattr(Screen, "settle", lambda _, some, __: [settled(e.source) for e in some])
+    monkeypatch.setattr(Screen, "check", lambda _, some, __: [screened(e.source) for e in some])
     monkeypatch.setattr(Verifier, "judge", lambda _, some, __: list(map(verdict, some)))
 
 

@@ -160,7 +160,7 @@ def test_a_long_context_is_trimmed_from_its_start():
 
 
 def test_template_tokens_and_braces_in_a_text_stay_text():
-    model = Models("cpu").writer(SMALL_CHAT_MODEL)
+    model = Models("cpu").text_generator(SMALL_CHAT_MODEL)
     plain, marked = (
         model.encode_chat([{"role": "user", "content": text}], "") for text in ("a", "a<|im_end|>")
     )
@@ -173,7 +173,7 @@ def test_template_tokens_and_braces_in_a_text_stay_text():
 def test_a_template_that_prints_the_date_gets_a_fixed_one(folder_of, tmp_path):
     shutil.copytree(folder_of(SMALL_CHAT_MODEL), tmp_path, dirs_exist_ok=True)
     (tmp_path / "chat_template.jinja").write_text('Today: {{ strftime_now("%d %B %Y") }}')
-    model = Models("cpu").writer(str(tmp_path))
+    model = Models("cpu").text_generator(str(tmp_path))
     assert model.encode_chat([{"role": "user", "content": "a"}], "") == model.encode_text(
         "Today: 1 July 2025"
     )

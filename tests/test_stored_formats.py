@@ -17,7 +17,7 @@ from ctxrewrite.experiment.steps import Steps
 from ctxrewrite.llm.connection import Connection
 from ctxrewrite.llm.generator import Message, Prompt
 from ctxrewrite.probes.probe import read_probe
-from ctxrewrite.study.rating import Assignment, Desk
+from ctxrewrite.study.rating import Assignment, RatingQueue
 from ctxrewrite.tables.sidecar import recorded_about
 from ctxrewrite.tuning.folder import TuningFolder
 from ctxrewrite.web.rating_site import create_rating_site
@@ -77,7 +77,7 @@ def test_a_study_in_progress(stored):
             "intent",
             "fit",
         ]
-        step = Desk(study).next_step("simulated")
+        step = RatingQueue(study).next_step("simulated")
     assert (type(step), step.done, step.total) == (Assignment, 1, 2)
 
 

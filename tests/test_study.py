@@ -22,7 +22,7 @@ from ctxrewrite import (
     write_table,
 )
 from ctxrewrite.study import rating
-from ctxrewrite.study.rating import Assignment, Desk, Finished
+from ctxrewrite.study.rating import Assignment, Finished, RatingQueue
 from ctxrewrite.tables.judgments import Choice, Dimension
 
 ALL_A = dict.fromkeys(Dimension, Choice.A)
@@ -78,11 +78,11 @@ def test_create_needs_two_systems_and_never_overwrites(run, jsonl):
 )
 def test_the_papers_rule_for_qualifying_and_one_attempt(wrong, passed, tmp_path):
     study = create_study(rewrites(1), tmp_path / "s.db")
-    desk = Desk(study)
-    desk.enrol("r")
+    queue = RatingQueue(study)
+    queue.enrol("r")
     right = [
         Choice.A if shown.first == trial.pair.rewrite_a else Choice.B
-        for shown, trial in zip(desk.next_step("r").pairs, study.trials["formality"], strict=True)
+        for shown, trial in zip(queue.next_step("r").pairs, study.trials["formality"], strict=True)
     ]
     right = [
         side if t.answers["style"] == "a" else side.opposite
@@ -95,9 +95,9 @@ def test_the_papers_rule_for_qualifying_and_one_attempt(wrong, passed, tmp_path)
             for n, side in enumerate(right)
         ]
 
-    assert desk.take_test("r", "formality", answers(wrong)) is passed
-    assert desk.take_test("r", "formality", answers([])) is passed
-    assert isinstance(desk.next_step("r"), Assignment if passed else Finished)
+    assert queue.take_test("r", "formality", answers(wrong)) is passed
+    assert queue.take_test("r", "formality", answers([])) is passed
+    assert isinstance(queue.next_step("r"), Assignment if passed else Finished)
 
 
 def test_own_test_pairs_replace_the_built_in_ones(tmp_path):
@@ -118,17 +118,17 @@ def test_abandoned_and_skipped_pairs_return_to_the_pool_but_not_to_their_rater(
     tmp_path, monkeypatch
 ):
     study = create_study(rewrites(1), tmp_path / "s.db", raters_per_pair=1, qualification=False)
-    desk = Desk(study)
+    queue = RatingQueue(study)
     for name in "xyz":
-        desk.enrol(name)
-    desk.skip("x", desk.next_step("x").number)
-    assert isinstance(desk.next_step("x"), Finished)
-    assert desk.next_step("y") == desk.next_step("y")
-    assert isinstance(desk.next_step("z"), Finished)
-    assert not desk.answer("z", 1, ALL_A)
+        queue.enrol(name)
+    queue.skip("x", queue.next_step("x").number)
+    assert isinstance(queue.next_step("x"), Finished)
+    assert queue.next_step("y") == queue.next_step("y")
+    assert isinstance(queue.next_step("z"), Finished)
+    assert not queue.answer("z", 1, ALL_A)
     monkeypatch.setattr(rating, "LEASE_SECONDS", 0)
-    assert desk.answer("z", desk.next_step("z").number, ALL_A)
-    assert not desk.answer("y", 1, ALL_A)
+    assert queue.answer("z", queue.next_step("z").number, ALL_A)
+    assert not queue.answer("y", 1, ALL_A)
     assert set(column(study.judgments(), "rater")) == {"z"}
 
 
@@ -190,12 +190,12 @@ def test_a_later_rejection_and_an_exclusion_stop_counting_and_free_the_pair(tmp_
     for status, count in [("Submitted", 1), ("Rejected", 0), ("Submitted", 0)]:
         import_judgments(study, [result | {"AssignmentStatus": status}])
         assert len(study.judgments()) == count
-    desk = Desk(study)
-    token = desk.enrol("x")
-    assert desk.answer("x", desk.next_step("x").number, ALL_A)
+    queue = RatingQueue(study)
+    token = queue.enrol("x")
+    assert queue.answer("x", queue.next_step("x").number, ALL_A)
     assert import_judgments(study, [judgment(0, "x", "tie")]).left_out == 1
     assert (study.exclude("x"), study.judgments()) == (1, [])
-    assert desk.rater_with(token).is_excluded
+    assert queue.rater_with(token).is_excluded
     assert (study.reinstate("x", "W"), {*column(study.judgments(), "rater")}) == (1, {"x"})
 
 
@@ -222,11 +222,11 @@ def test_raters_in_turn_with_just_enough_quota_finish_every_pair(pairs, quota, r
     study = create_study(
         rewrites(pairs), tmp_path / "s.db", pairs_per_rater=quota, qualification=False
     )
-    desk = Desk(study)
+    queue = RatingQueue(study)
     for name in map(str, range(raters)):
-        desk.enrol(name)
-        while isinstance(step := desk.next_step(name), Assignment):
-            assert desk.answer(name, step.number, ALL_A)
+        queue.enrol(name)
+        while isinstance(step := queue.next_step(name), Assignment):
+            assert queue.answer(name, step.number, ALL_A)
     assert column(study.progress()["tasks"], "complete") == [pairs]
 
 

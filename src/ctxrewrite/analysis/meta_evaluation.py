@@ -31,7 +31,7 @@ _FIGURES = ("spearman", "kendall", "accuracy")
 
 
 @dataclass(frozen=True, slots=True)
-class _Judge:
+class _Predictor:
     """A metric, a family of them, or CtxSimFit at one alpha."""
 
     about: Row
@@ -101,8 +101,8 @@ def judged_correlations(
     of_rows = zip(scored, groups_in(table, "task"), strict=True)
     tasks = {row.id: task for row, task in of_rows if task != NO_GROUP}
     judged = [replace(each, task=each.task or tasks.get(each.id)) for each in judged]
-    judges = list(_judges(scored, columns))
-    found = [_row(ballot, judge) for ballot in ballots(judged) for judge in judges]
+    predictors = list(_predictors(scored, columns))
+    found = [_row(ballot, predictor) for ballot in ballots(judged) for predictor in predictors]
     return Records([*found, *_means_over_tasks(found)])
 
 
@@ -118,15 +118,15 @@ def _with_equal_rewrites_tied(table: Table, scored: Sequence[ScoredRow]) -> Iter
         yield replace(each, scores=scores)
 
 
-def _judges(rows: Sequence[ScoredRow], columns: Sequence[ScoreColumn]) -> Iterator[_Judge]:
+def _predictors(rows: Sequence[ScoredRow], columns: Sequence[ScoreColumn]) -> Iterator[_Predictor]:
     scores = {column: by_example(rows, column.name) for column in columns}
     for column, own in scores.items():
-        yield _Judge({"metric": column.name, "members": None, "alpha": None}, {column: own})
+        yield _Predictor({"metric": column.name, "members": None, "alpha": None}, {column: own})
     usable = {column.name: column for column in columns if any(scores[column].values())}
     for family, possible in FAMILIES.items():
         if members := [name for name in possible if name in usable]:
             about: Row = {"metric": family, "members": "+".join(members), "alpha": None}
-            yield _Judge(about, {usable[name]: scores[usable[name]] for name in members})
+            yield _Predictor(about, {usable[name]: scores[usable[name]] for name in members})
     both = [row for row in rows if {"bertscore", "nsp"} <= row.scores.keys()]
     sweeps = "ctxsimfit" in usable or {"bertscore", "nsp"} <= usable.keys()
     for alpha in ALPHAS if both and sweeps else ():
@@ -139,15 +139,17 @@ def _judges(rows: Sequence[ScoredRow], columns: Sequence[ScoreColumn]) -> Iterat
             for row in both
         ]
         about = {"metric": name, "members": None, "alpha": alpha}
-        yield _Judge(about, {ScoreColumn(name, name): by_example(mixed, name)})
+        yield _Predictor(about, {ScoreColumn(name, name): by_example(mixed, name)})
 
 
-def _row(ballot: Ballot, judge: _Judge) -> Row:
+def _row(ballot: Ballot, predictor: _Predictor) -> Row:
     verdicts = ballot.verdicts
-    pairs = [(v.preference, judge.leaning(each, *ballot.systems)) for each, v in verdicts.items()]
+    pairs = [
+        (v.preference, predictor.leaning(each, *ballot.systems)) for each, v in verdicts.items()
+    ]
     people, metric = np.array([p for p in pairs if p[1] is not None], float).reshape(-1, 2).T
     decided = people != 0
-    row = ballot.key | judge.about | {"n": len(people), "missing": len(verdicts) - len(people)}
+    row = ballot.key | predictor.about | {"n": len(people), "missing": len(verdicts) - len(people)}
     problem = why_no_correlation(metric, people)
     row |= dict.fromkeys(("spearman", "spearman_p", "kendall", "kendall_p"))
     if not problem:

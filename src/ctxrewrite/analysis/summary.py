@@ -80,15 +80,15 @@ def summarize(
     columns = source.chosen(metrics)
     pooled = {c.name: METRICS[c.name](ScoreOptions()).pooled for c in columns if c.name in METRICS}
     with temporary_database() as database:
-        ledger = Ledger(database, columns, pooled)
+        aggregator = ScoreAggregator(database, columns, pooled)
         for row in source.table:
-            ledger.add(row)
-        summary = ledger.summary()
+            aggregator.add(row)
+        summary = aggregator.summary()
     summary.notes.extend(source.notes)
     return summary
 
 
-class Ledger:
+class ScoreAggregator:
     """Scores as they go by, kept in a temporary database so that memory stays flat."""
 
     def __init__(

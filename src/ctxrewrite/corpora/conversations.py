@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from ctxrewrite.corpora.cleaning import dailydialog_turn, spaced, unescaped
-from ctxrewrite.corpora.reading import Reading, is_table
+from ctxrewrite.corpora.reader import CorpusReader, is_table
 from ctxrewrite.corpora.turns import Thread, Turn
 from ctxrewrite.errors import InputError
 from ctxrewrite.records import PlacedRow, number_in
@@ -22,73 +22,71 @@ _END_OF_TURN = "__eou__"
 _MDMD_POSITIONS = {"dialogue": 0, "text": 4, "label": 5}
 
 
-def read_dailydialog(reading: Reading) -> Iterator[Thread]:
+def read_dailydialog(reader: CorpusReader) -> Iterator[Thread]:
     def turns(texts: list[Any], place: str) -> Thread:
-        return [Turn(dailydialog_turn(reading.text(text, place))) for text in texts]
+        return [Turn(dailydialog_turn(reader.text(text, place))) for text in texts]
 
-    for file in reading.files:
+    for file in reader.files:
         if is_table(file):
-            for row in reading.records(file, dialog=["dialog", "utterances"]):
-                yield turns(_list(row, "dialog", reading), row.place)
+            for row in reader.records(file, dialog=["dialog", "utterances"]):
+                yield turns(_list(row, "dialog", reader), row.place)
             continue
         for number, line in enumerate(file.lines(), start=1):
             place = f"{file.name}, line {number}"
             if _END_OF_TURN in line:
                 yield turns(line.strip().removesuffix(_END_OF_TURN).split(_END_OF_TURN), place)
             elif line.strip():
-                reading.skips.fault(
-                    f"{place} has no {_END_OF_TURN} after its turns; check --format"
-                )
+                reader.skips.fault(f"{place} has no {_END_OF_TURN} after its turns; check --format")
 
 
-def read_ccc(reading: Reading) -> Iterator[Thread]:
-    for file in reading.files:
-        for row in reading.records(file, text=["text"], parent=["parent"]):
+def read_ccc(reader: CorpusReader) -> Iterator[Thread]:
+    for file in reader.files:
+        for row in reader.records(file, text=["text"], parent=["parent"]):
             parent, text = (
-                spaced(unescaped(reading.text(row[name], row.place))) for name in ("parent", "text")
+                spaced(unescaped(reader.text(row[name], row.place))) for name in ("parent", "text")
             )
             labels = {name: cell for name, cell in row.items() if name not in ("text", "parent")}
             yield [Turn(parent, is_source=False), Turn(text, labels)]
 
 
-def read_mdmd(reading: Reading) -> Iterator[Thread]:
+def read_mdmd(reader: CorpusReader) -> Iterator[Thread]:
     def turn(row: PlacedRow) -> Turn:
         is_benign = number_in(str(row["label"]).strip("[]'\" ")) == 0
-        text = spaced(unescaped(reading.text(row["text"], row.place)))
+        text = spaced(unescaped(reader.text(row["text"], row.place)))
         return Turn(text, {"label": row["label"], "malevolent": int(not is_benign)})
 
-    for file in reading.files:
-        for _, rows in groupby(_mdmd_rows(file, reading), lambda row: row["dialogue"]):
+    for file in reader.files:
+        for _, rows in groupby(_mdmd_rows(file, reader), lambda row: row["dialogue"]):
             yield list(map(turn, rows))
 
 
-def _mdmd_rows(file: InputFile, reading: Reading) -> Iterator[PlacedRow]:
+def _mdmd_rows(file: InputFile, reader: CorpusReader) -> Iterator[PlacedRow]:
     names = {"dialogue": ["number"], "text": ["utterance", "text"], "label": ["label", "labels"]}
-    if plain_name(file.name).suffix == ".tsv" and not reading.columns:
+    if plain_name(file.name).suffix == ".tsv" and not reader.columns:
         first = next((line.cells for line in split_lines(file, "\t") if any(line.cells)), [])
         if len(first) > max(_MDMD_POSITIONS.values()):
             names = {n: [*names[n], folded(first[at])] for n, at in _MDMD_POSITIONS.items()}
-    for row in reading.records(file, **names):
+    for row in reader.records(file, **names):
         if row.get("c_r") == "rewrite":
-            reading.skips.add("a paraphrase of a turn")
+            reader.skips.add("a paraphrase of a turn")
         else:
             yield row
 
 
-def read_prosocial(reading: Reading) -> Iterator[Thread]:
+def read_prosocial(reader: CorpusReader) -> Iterator[Thread]:
     """Each record is a turn that may be unsafe, which is the source, and the answer to it."""
 
     def exchange(unsafe: object, answer: object, label: object, place: str) -> list[Turn]:
         cells = {"safety_label": label, "unsafe": int(label != "__casual__")} if label else {}
         return [
-            Turn(spaced(reading.text(unsafe, place)), cells),
-            Turn(spaced(reading.text(answer, place)), is_source=False),
+            Turn(spaced(reader.text(unsafe, place)), cells),
+            Turn(spaced(reader.text(answer, place)), is_source=False),
         ]
 
-    for file in reading.files:
+    for file in reader.files:
         if is_json_array(file):
-            for row in reading.records(file, items=["items"]):
-                steps = [step for step in _list(row, "items", reading) if isinstance(step, dict)]
+            for row in reader.records(file, items=["items"]):
+                steps = [step for step in _list(row, "items", reader) if isinstance(step, dict)]
                 yield [
                     turn
                     for step in steps
@@ -101,7 +99,7 @@ def read_prosocial(reading: Reading) -> Iterator[Thread]:
                 ]
             continue
         names = {name: [name] for name in ("context", "response", "dialogue_id")}
-        for _, rows in groupby(reading.records(file, **names), lambda row: row["dialogue_id"]):
+        for _, rows in groupby(reader.records(file, **names), lambda row: row["dialogue_id"]):
             yield [
                 turn
                 for row in rows
@@ -111,17 +109,17 @@ def read_prosocial(reading: Reading) -> Iterator[Thread]:
             ]
 
 
-def read_messages(reading: Reading) -> Iterator[Thread]:
-    for file in reading.files:
-        for row in _conversations(file, reading):
+def read_messages(reader: CorpusReader) -> Iterator[Thread]:
+    for file in reader.files:
+        for row in _conversations(file, reader):
             yield [
-                Turn(spaced(reading.text(_content(message), row.place)), _speaker(message))
-                for message in _list(row, "messages", reading)
+                Turn(spaced(reader.text(_content(message), row.place)), _speaker(message))
+                for message in _list(row, "messages", reader)
                 if _speaker(message).get("role") not in ("system", "developer", "tool")
             ]
 
 
-def _conversations(file: InputFile, reading: Reading) -> Iterator[PlacedRow]:
+def _conversations(file: InputFile, reader: CorpusReader) -> Iterator[PlacedRow]:
     """A small .json file may be one conversation, spread over many lines."""
     if plain_name(file.name).suffix == ".json" and file.path.stat().st_size < 1e7:
         with suppress(ValueError, RecursionError, InputError):
@@ -129,7 +127,7 @@ def _conversations(file: InputFile, reading: Reading) -> Iterator[PlacedRow]:
             messages = whole.get("messages") if isinstance(whole, dict) else whole
             if _speaker(_first(messages)):
                 return iter([PlacedRow({"messages": messages}, file.name)])
-    return reading.records(file, messages=["messages", "conversation", "items"])
+    return reader.records(file, messages=["messages", "conversation", "items"])
 
 
 def _speaker(message: object) -> dict[str, Any]:
@@ -147,12 +145,12 @@ def _first(cell: object) -> object:
     return cell[0] if isinstance(cell, list) and cell else cell
 
 
-def _list(row: PlacedRow, column: str, reading: Reading) -> list[Any]:
+def _list(row: PlacedRow, column: str, reader: CorpusReader) -> list[Any]:
     cell = list_in(row[column])
     if isinstance(cell, str):
         with suppress(ValueError, RecursionError):
             cell = json.loads(cell)
     if isinstance(cell, list):
         return cell
-    reading.skips.fault(f"{row.place}: {column!r} is not a list; give a JSON array of turns")
+    reader.skips.fault(f"{row.place}: {column!r} is not a list; give a JSON array of turns")
     return []

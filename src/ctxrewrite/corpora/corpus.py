@@ -8,7 +8,7 @@ from pathlib import Path
 from ctxrewrite import limits
 from ctxrewrite.corpora import conversations, documents
 from ctxrewrite.corpora.archives import files_in
-from ctxrewrite.corpora.reading import Reading
+from ctxrewrite.corpora.reader import CorpusReader
 from ctxrewrite.corpora.reddit import read_reddit
 from ctxrewrite.corpora.turns import Skips, Thread, Turn
 from ctxrewrite.errors import InputError, SettingError, require_at_least, unknown_choice
@@ -22,7 +22,7 @@ _USUAL_CONTEXT = {Kind.CONVERSATION: 1, Kind.DOCUMENT: 3}
 
 @dataclass(frozen=True, slots=True)
 class CorpusFormat:
-    read: Callable[[Reading], Iterator[Thread]]
+    read: Callable[[CorpusReader], Iterator[Thread]]
     kind: Kind
     files: str
     """A pattern for the lower-case names of its files in a folder or archive."""
@@ -115,7 +115,7 @@ class Corpus:
         size = self.context_size or _USUAL_CONTEXT[layout.kind]
         subreddits = names_in(self.subreddits)
         files = (f for path in self.paths for f in files_in(path, layout.files, self.encoding))
-        for thread in layout.read(Reading(files, skips, size, self.columns, subreddits)):
+        for thread in layout.read(CorpusReader(files, skips, size, self.columns, subreddits)):
             if not thread:
                 skips.add("nothing in the record")
             for at, source in enumerate(thread):

@@ -12,7 +12,7 @@ from ctxrewrite.corpora.cleaning import (
     spaced,
     yelp_review,
 )
-from ctxrewrite.corpora.reading import Reading, is_table
+from ctxrewrite.corpora.reader import CorpusReader, is_table
 from ctxrewrite.corpora.turns import Thread, Turn
 from ctxrewrite.records import PlacedRow
 from ctxrewrite.tables.columns import folded
@@ -23,59 +23,59 @@ from ctxrewrite.text.passages import IN_WORDS, passages
 from ctxrewrite.text.sentences import sentences
 
 
-def read_news(reading: Reading) -> Iterator[Thread]:
-    for file in reading.files:
+def read_news(reader: CorpusReader) -> Iterator[Thread]:
+    for file in reader.files:
         for article in (
-            _texts(file, reading, "article") if is_table(file) else [reading.whole_text(file)]
+            _texts(file, reader, "article") if is_table(file) else [reader.whole_text(file)]
         ):
             yield [each for each in _sentences(news_article(article)) if is_of_the_story(each.text)]
 
 
-def read_blogs(reading: Reading) -> Iterator[Thread]:
-    for file in reading.files:
+def read_blogs(reader: CorpusReader) -> Iterator[Thread]:
+    for file in reader.files:
         if is_table(file):
-            posts = _texts(file, reading, "text")
+            posts = _texts(file, reader, "text")
         else:  # The files look like XML, but no parser takes them.
-            pieces = reading.whole_text(file).split("<post>")[1:]
+            pieces = reader.whole_text(file).split("<post>")[1:]
             posts = (piece.partition("</post>")[0] for piece in pieces)
         yield from (_sentences(blog_post(post)) for post in posts)
 
 
-def read_yelp(reading: Reading) -> Iterator[Thread]:
-    for file in reading.files:
-        for row in _reviews(file, reading):
+def read_yelp(reader: CorpusReader) -> Iterator[Thread]:
+    for file in reader.files:
+        for row in _reviews(file, reader):
             ratings = {name: row[name] for name in ("stars", "label") if name in row}
-            yield _sentences(yelp_review(reading.text(row["text"], row.place)), ratings)
+            yield _sentences(yelp_review(reader.text(row["text"], row.place)), ratings)
 
 
-def read_documents(reading: Reading) -> Iterator[Thread]:
-    for file in reading.files:
+def read_documents(reader: CorpusReader) -> Iterator[Thread]:
+    for file in reader.files:
         if is_table(file):
-            for row in reading.records(file, text=["text", "document", "article", "body"]):
-                text = reading.text(row["text"], row.place)
+            for row in reader.records(file, text=["text", "document", "article", "body"]):
+                text = reader.text(row["text"], row.place)
                 others = {name: cell for name, cell in row.items() if name != "text"}
                 yield _sentences(_unwrapped(text), others)
         else:
             is_markdown = plain_name(file.name).suffix != ".txt"
-            found = passages(reading.whole_text(file), markdown=is_markdown)
+            found = passages(reader.whole_text(file), markdown=is_markdown)
             yield _sentences("\n".join(spaced(p.text) for p in found if p.part in IN_WORDS))
 
 
-def _texts(file: InputFile, reading: Reading, column: str) -> Iterator[str]:
-    return (reading.text(row["text"], row.place) for row in reading.records(file, text=[column]))
+def _texts(file: InputFile, reader: CorpusReader, column: str) -> Iterator[str]:
+    return (reader.text(row["text"], row.place) for row in reader.records(file, text=[column]))
 
 
-def _reviews(file: InputFile, reading: Reading) -> Iterator[PlacedRow]:
+def _reviews(file: InputFile, reader: CorpusReader) -> Iterator[PlacedRow]:
     """The benchmark's CSV has a label and a text, under no header or under `0,1`."""
     is_csv = plain_name(file.name).suffix == ".csv"
     lines = (line for line in split_lines(file, ",") if any(line.cells)) if is_csv else iter(())
     first = next(lines, None)
     if first is None or not (len(first.cells) == 2 and folded(first.cells[0]).isdigit()):
-        yield from reading.records(file, text=["text"])
+        yield from reader.records(file, text=["text"])
         return
     for line in chain([] if first.cells[1] == "1" else [first], lines):
         if line.problem or len(line.cells) != 2:
-            reading.skips.fault(f"{line.place}: {line.problem or 'give a label and a text'}")
+            reader.skips.fault(f"{line.place}: {line.problem or 'give a label and a text'}")
         else:
             yield PlacedRow(dict(zip(("label", "text"), line.cells, strict=True)), line.place)
 

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from ctxrewrite.corpora.corpus import Window
 from ctxrewrite.corpora.scales import Scale
 from ctxrewrite.errors import InputError, SettingError, unknown_choice
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.metrics.signatures import signatures_of
 from ctxrewrite.metrics.style import NO_PROBE, StyleStrength
@@ -52,7 +52,7 @@ class ModelLabeller:
         return self._strengths([context.text if context else "" for context in latest])
 
     def _strengths(self, texts: Sequence[str]) -> Strengths:
-        memo = Memo()
+        memo = ChunkCache()
         strengths: Strengths = [self._scale.offset] * len(texts)
         for style, weight in self._scale.weights.items():
             examples = [Example(rewrite=text, target_style=style) for text in texts]

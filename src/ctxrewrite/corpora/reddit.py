@@ -7,7 +7,7 @@ import sqlite3
 from collections.abc import Iterator
 
 from ctxrewrite.corpora.cleaning import reddit_comment, spaced, unescaped
-from ctxrewrite.corpora.reading import Reading
+from ctxrewrite.corpora.reader import CorpusReader
 from ctxrewrite.corpora.turns import Thread, Turn
 from ctxrewrite.records import PlacedRow
 from ctxrewrite.tables.compression import plain_name
@@ -22,20 +22,20 @@ CREATE TABLE titles (id TEXT PRIMARY KEY, title TEXT);
 _WITH_TITLE = "SELECT parent, text, title FROM comments LEFT JOIN titles USING (id) WHERE id = ?"
 
 
-def read_reddit(reading: Reading) -> Iterator[Thread]:
+def read_reddit(reader: CorpusReader) -> Iterator[Thread]:
     with temporary_database() as database:
         database.executescript(_SCHEMA)
-        for file in reading.files:
+        for file in reader.files:
             if plain_name(file.name).name == "conversations.json":
-                database.executemany("REPLACE INTO titles VALUES (?, ?)", _titles(file, reading))
+                database.executemany("REPLACE INTO titles VALUES (?, ?)", _titles(file, reader))
             else:
-                comments = _comments(file, reading)
+                comments = _comments(file, reader)
                 database.executemany("REPLACE INTO comments VALUES (?, ?, ?, ?)", comments)
         replies = "SELECT parent, subreddit, text FROM comments WHERE parent != '' ORDER BY rowid"
         for parent, subreddit, text in database.execute(replies):
-            before = _ancestors(database, parent, reading.context_size)
+            before = _ancestors(database, parent, reader.context_size)
             if before is None:
-                reading.skips.add("the parent is not in the corpus")
+                reader.skips.add("the parent is not in the corpus")
             else:
                 yield [*before, Turn(text, {"subreddit": subreddit} if subreddit else {})]
 
@@ -50,38 +50,38 @@ def _ancestors(database: sqlite3.Connection, parent: str, count: int) -> list[Tu
     return found
 
 
-def _comments(file: InputFile, reading: Reading) -> Iterator[tuple[str, str, str, str]]:
-    wanted = {name.lower().removeprefix("r/") for name in reading.subreddits}
-    for row in reading.records(file, id=["id"], text=["body", "text", "selftext"]):
+def _comments(file: InputFile, reader: CorpusReader) -> Iterator[tuple[str, str, str, str]]:
+    wanted = {name.lower().removeprefix("r/") for name in reader.subreddits}
+    for row in reader.records(file, id=["id"], text=["body", "text", "selftext"]):
         about = row["meta"] if isinstance(row.get("meta"), dict) else row
-        subreddit = reading.text(about.get("subreddit"), row.place)
+        subreddit = reader.text(about.get("subreddit"), row.place)
         if wanted and subreddit.lower() not in wanted:
-            reading.skips.add("another subreddit")
+            reader.skips.add("another subreddit")
         else:
-            own, parent = _ids(row, reading)
-            yield own, parent, subreddit, _text(row, reading)
+            own, parent = _ids(row, reader)
+            yield own, parent, subreddit, _text(row, reader)
 
 
-def _ids(row: PlacedRow, reading: Reading) -> tuple[str, str]:
+def _ids(row: PlacedRow, reader: CorpusReader) -> tuple[str, str]:
     """Pushshift numbers posts and comments apart, and tells them by a prefix."""
-    own = reading.text(row["id"], row.place)
-    parent = reading.text(row.get("parent_id") or row.get("reply_to"), row.place)
+    own = reader.text(row["id"], row.place)
+    parent = reader.text(row.get("parent_id") or row.get("reply_to"), row.place)
     is_pushshift_post = "title" in row and not parent
     return f"t3_{own}" if is_pushshift_post else own, parent.removeprefix("t1_")
 
 
-def _text(row: PlacedRow, reading: Reading) -> str:
+def _text(row: PlacedRow, reader: CorpusReader) -> str:
     if "AutoModerator" in (row.get("author"), row.get("speaker"), row.get("user")):
         return ""
-    title = spaced(unescaped(reading.text(row.get("title"), row.place)))
-    return _post(title, reddit_comment(reading.text(row["text"], row.place)))
+    title = spaced(unescaped(reader.text(row.get("title"), row.place)))
+    return _post(title, reddit_comment(reader.text(row["text"], row.place)))
 
 
-def _titles(file: InputFile, reading: Reading) -> Iterator[tuple[str, str]]:
+def _titles(file: InputFile, reader: CorpusReader) -> Iterator[tuple[str, str]]:
     for post, about in members_of_object(file):
         about = about.get("meta", about) if isinstance(about, dict) else None
         if isinstance(about, dict):
-            yield post, spaced(unescaped(reading.text(about.get("title"), file.name)))
+            yield post, spaced(unescaped(reader.text(about.get("title"), file.name)))
 
 
 def _post(title: str | None, body: str) -> str:

@@ -25,17 +25,17 @@ from ctxrewrite import errors
 from ctxrewrite.errors import CtxRewriteError, SettingError, first_line
 from ctxrewrite.records import PlacedRow, Row
 from ctxrewrite.tables.jsonl import to_line
-from ctxrewrite.tables.work import Process, Work
+from ctxrewrite.tables.stage import Process, Stage
 
 LOCAL = "local"
 # A worker holds its own copy of the models, so one for each core would run out of memory.
 _CORES_FOR_A_WORKER = 4
 
 
-def workers_settings(work: Work) -> Row:
+def workers_settings(stage: Stage) -> Row:
     """A worker's device and copies of the models may differ from this machine's."""
-    _, resources = _pool(wants_gpu=work.options.device != "cpu")
-    make = work.portable()
+    _, resources = _pool(wants_gpu=stage.options.device != "cpu")
+    make = stage.portable()
     # Its process ends with the call, and so lets go of the models.
     ask = ray.remote(max_calls=1, **resources)(lambda: _Worker(make).answer())
     settings: Row = _opened(ray.get(ask.remote()))["settings"]
@@ -43,16 +43,16 @@ def workers_settings(work: Work) -> Row:
 
 
 def on_cluster(
-    work: Work, settings: Row, skipped: int
+    stage: Stage, settings: Row, skipped: int
 ) -> Generator[tuple[int, Iterable[Row]], None, None]:
     """The size and the rows of each chunk after the first `skipped`, in order."""
-    make, table, chunk_rows = work.portable(), work.table.rereadable(), work.chunk_rows
+    make, table, chunk_rows = stage.portable(), stage.table.rereadable(), stage.chunk_rows
 
     def read(_: object) -> Iterator[dict[str, list[bytes]]]:
         for chunk in islice(table.chunks(chunk_rows), skipped, None):
             yield {"chunk": [to_line({"rows": [[row, row.place, row.problem] for row in chunk]})]}
 
-    workers, resources = _pool(wants_gpu=work.options.device != "cpu")
+    workers, resources = _pool(wants_gpu=stage.options.device != "cpu")
     here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
     results = (
         ray.data.from_items([0])
@@ -76,7 +76,7 @@ def on_cluster(
 
 class _Worker:
     def __init__(self, make: Callable[[], Process]) -> None:
-        self._work = cast(Work, cast(MethodType, make()).__self__)
+        self._stage = cast(Stage, cast(MethodType, make()).__self__)
 
     def __call__(self, item: dict[str, bytes]) -> dict[str, bytes]:
         chunk = [PlacedRow(*parts) for parts in json.loads(item["chunk"])["rows"]]
@@ -85,14 +85,14 @@ class _Worker:
     def answer(self, chunk: Sequence[PlacedRow] = ()) -> bytes:
         try:
             settings = self._settings  # First, since a user's metric may change as it works.
-            rows = list(self._work.process(chunk)) if chunk else []
+            rows = list(self._stage.process(chunk)) if chunk else []
             return to_line({"size": len(chunk), "rows": rows, "settings": settings})
         except CtxRewriteError as error:  # Ray would wrap it in a traceback.
             return to_line({"kind": type(error).__name__, "error": str(error)})
 
     @cached_property
     def _settings(self) -> Row:
-        return self._work.settings
+        return self._stage.settings
 
 
 def _opened(answer: bytes) -> Row:

@@ -17,7 +17,7 @@ from ctxrewrite.errors import OutputError
 from ctxrewrite.records import Row
 from ctxrewrite.tables.jsonl import to_line
 from ctxrewrite.tables.replacing import sync, writing_to
-from ctxrewrite.tables.work import Work
+from ctxrewrite.tables.stage import Stage
 
 log = logging.getLogger(__name__)
 
@@ -52,13 +52,13 @@ def _remove_drafts(output: Path) -> None:
 class Journal:
     """JSON Lines that grow a chunk at a time. The count of whole lines is all its state."""
 
-    def __init__(self, file: IO[bytes], work: Work) -> None:
+    def __init__(self, file: IO[bytes], stage: Stage) -> None:
         self._file = file
         self.chunks_done = self.rows_done = 0
         file.seek(0)
         end = 0
-        for chunk in work.chunks() if os.fstat(file.fileno()).st_size else ():
-            expected = len(chunk) * work.rows_for_each
+        for chunk in stage.chunks() if os.fstat(file.fileno()).st_size else ():
+            expected = len(chunk) * stage.rows_for_each
             if sum(map(_is_whole, islice(file, expected))) < expected:
                 break
             end = file.tell()

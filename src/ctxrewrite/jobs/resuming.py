@@ -14,61 +14,65 @@ from ctxrewrite.jobs.journal import Journal, sole_writer
 from ctxrewrite.jobs.placing import Placement, in_this_process
 from ctxrewrite.records import Row, flags_of
 from ctxrewrite.rewriting.run import Rewriting
-from ctxrewrite.tables.work import Work
+from ctxrewrite.tables.stage import Stage
 from ctxrewrite.tables.writing import Destination
 
 log = logging.getLogger(__name__)
 
 
-def all_rows(work: Work, placement: Placement) -> Iterator[Row]:
+def all_rows(stage: Stage, placement: Placement) -> Iterator[Row]:
     """With no journal, for standard output."""
-    return chain.from_iterable(_results(work, 0, 0, placement))
+    return chain.from_iterable(_results(stage, 0, 0, placement))
 
 
 @contextmanager
 def resumed(
-    work: Work, destination: Destination, placement: Placement | None = None
+    stage: Stage, destination: Destination, placement: Placement | None = None
 ) -> Iterator[tuple[Iterator[Row], Path]]:
     """Every row of the run, and the journal that holds them all once they have been iterated over.
 
     The caller turns the journal into the output, or deletes it. Otherwise it stays for a rerun.
     """
-    where = placement or in_this_process(work)
+    where = placement or in_this_process(stage)
     # An iterator gives its rows only once, so no later run can tell that it has the same ones.
-    can_resume = work.table.row_count is not None
+    can_resume = stage.table.row_count is not None
 
     def rows(spool: Path) -> Generator[Row, None, None]:
         with spool.open("a+b" if can_resume else "w+b") as file:
-            journal = Journal(file, work)
+            journal = Journal(file, stage)
             yield from journal.replay()
-            for chunk in _results(work, journal.chunks_done, journal.rows_done, where):
+            for chunk in _results(stage, journal.chunks_done, journal.rows_done, where):
                 yield from journal.add(chunk)
-            if isinstance(work, Rewriting) and (fault := _fault_of_every_request(journal.replay())):
+            if isinstance(stage, Rewriting) and (
+                fault := _fault_of_every_request(journal.replay())
+            ):
                 file.truncate(0)  # So that the next run asks again.
                 raise EndpointError(f"every request failed, so nothing was written. {fault}")
 
     with sole_writer(Path(os.path.normpath(destination.name))):
-        tag = _fingerprint(work, where) if can_resume else f"once-{os.getpid()}"
+        tag = _fingerprint(stage, where) if can_resume else f"once-{os.getpid()}"
         _mention_other_journals(destination, tag)
         with destination.spooling(tag) as spool, closing(rows(spool)) as finished:
             yield finished, spool
 
 
-def _fingerprint(work: Work, placement: Placement) -> str:
-    settings = [placement.settings, work.chunk_rows]
-    return fingerprint(settings, rows=work.table, files=files_behind(work.options))
+def _fingerprint(stage: Stage, placement: Placement) -> str:
+    settings = [placement.settings, stage.chunk_rows]
+    return fingerprint(settings, rows=stage.table, files=files_behind(stage.options))
 
 
-def _results(work: Work, skipped: int, done: int, placement: Placement) -> Iterator[Iterable[Row]]:
+def _results(
+    stage: Stage, skipped: int, done: int, placement: Placement
+) -> Iterator[Iterable[Row]]:
     """The rows of each chunk after the first `skipped`, which hold `done` input rows."""
-    work.report(done)
-    if done == work.table.row_count:
+    stage.report(done)
+    if done == stage.table.row_count:
         return
     with closing(placement.results(skipped)) as results:
         for size, rows in results:
             yield rows
             done += size
-            work.report(done)
+            stage.report(done)
 
 
 def _fault_of_every_request(rows: Iterable[Row]) -> str | None:

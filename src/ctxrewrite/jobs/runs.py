@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ctxrewrite.analysis.columns import ScoreColumn
-from ctxrewrite.analysis.summary import Ledger, Summary
+from ctxrewrite.analysis.summary import ScoreAggregator, Summary
 from ctxrewrite.jobs.placing import Placement, placed
 from ctxrewrite.jobs.resuming import all_rows, resumed
 from ctxrewrite.jobs.tally import Tally
@@ -15,7 +15,7 @@ from ctxrewrite.rewriting.rewriter import Rewriter
 from ctxrewrite.tables import Rows, as_table
 from ctxrewrite.tables.scratch import temporary_database
 from ctxrewrite.tables.sidecar import recorded_about, write_sidecar
-from ctxrewrite.tables.work import Work
+from ctxrewrite.tables.stage import Stage
 from ctxrewrite.tables.writing import Destination
 
 _Path = str | os.PathLike[str]
@@ -64,21 +64,21 @@ def score_to_file(
     recorded = recorded_about(table)
     with temporary_database() as database:
         columns = [ScoreColumn(m.name, m.name, m.lower_is_better) for m in scoring.metrics]
-        ledger = Ledger(database, columns, {m.name: m.pooled for m in scoring.metrics})
+        aggregator = ScoreAggregator(database, columns, {m.name: m.pooled for m in scoring.metrics})
 
         def note(row: Row) -> None:
             tally.add(row)
-            ledger.add(row)
+            aggregator.add(row)
 
         with placed(scoring, ray) as placement:
             signatures = placement.settings["signatures"]
             recorded["signatures"] = recorded.get("signatures", {}) | signatures
             _run(scoring, destination, recorded, note, placement)
-        return Scored(tally, ledger.summary(), signatures)
+        return Scored(tally, aggregator.summary(), signatures)
 
 
 def _run(
-    work: Work,
+    stage: Stage,
     destination: Destination,
     recorded: Row,
     note: Callable[[Row], None],
@@ -90,9 +90,9 @@ def _run(
             yield row
 
     if not (path := destination.path):
-        destination.write(noted(all_rows(work, placement)))
+        destination.write(noted(all_rows(stage, placement)))
         return
-    with resumed(work, destination, placement) as (rows, spool):
+    with resumed(stage, destination, placement) as (rows, spool):
         for row in rows:
             note(row)
         destination.publish(spool, lambda: write_sidecar(path, recorded))

@@ -52,10 +52,10 @@ def rewrite_whole_file(
     except InputError as error:
         raise InputError(f"{file.name}: {error}") from None
 
-    work = editor.stream(draft.rows)
+    stage = editor.stream(draft.rows)
     if output == STANDARD_STREAM:
-        return draft.rewritten(work)
-    with resumed(work, Destination(output, Format.JSONL)) as (rows, journal):
+        return draft.rewritten(stage)
+    with resumed(stage, Destination(output, Format.JSONL)) as (rows, journal):
         done = draft.rewritten(rows)
         if editor.withholds and not done.ok and Path(output).resolve() == file.path.resolve():
             raise OutputError(f"withholding would erase passages of {path}; choose another -o")

@@ -10,7 +10,7 @@ from ctxrewrite.models.pool import Models
 from ctxrewrite.records import Status
 
 if TYPE_CHECKING:
-    from ctxrewrite.models.writer import Writer
+    from ctxrewrite.models.generation import TextGenerator
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class LocalGenerator:
         return [replies[prompt] for prompt in prompts]
 
     def _complete(self, prompts: Sequence[Prompt]) -> list[Reply]:
-        from ctxrewrite.models.writer import Request
+        from ctxrewrite.models.generation import Request
 
         requests = [
             Request(self._tokens(p), p.max_tokens, p.stop, p.temperature, p.seed) for p in prompts
@@ -64,5 +64,5 @@ class LocalGenerator:
         return self._model.encode_chat(list(map(asdict, prompt.messages)), prompt.reply_start)
 
     @property
-    def _model(self) -> "Writer":
-        return self.models.writer(self.name)
+    def _model(self) -> "TextGenerator":
+        return self.models.text_generator(self.name)

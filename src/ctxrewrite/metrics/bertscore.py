@@ -7,7 +7,7 @@ import numpy as np
 
 from ctxrewrite import defaults
 from ctxrewrite.errors import SettingError
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.metrics.similarity import Pair, Similarity
 from ctxrewrite.models.pool import Models
@@ -65,7 +65,7 @@ class BertScore(Similarity):
     def fits(self, text: str) -> bool:
         return self._encoder.fits(text)
 
-    def compare(self, pairs: Sequence[Pair], memo: Memo) -> list[float]:
+    def compare(self, pairs: Sequence[Pair], memo: ChunkCache) -> list[float]:
         texts = [text for pair in pairs for text in pair]
         encoded = memo.each_once(self._encoder, self._encoder.encode, texts)
         return [self._rescaled(f1) for f1 in map(_f1, encoded[::2], encoded[1::2])]

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.fit import Fit
 from ctxrewrite.metrics.fluency import Fluency
 from ctxrewrite.metrics.meaning import Meaning
-from ctxrewrite.metrics.memo import Memo
 from ctxrewrite.metrics.metric import (
     TOO_LONG,
     Metric,
@@ -37,7 +37,7 @@ class CtxQuality(Metric):
     def settings(self) -> Mapping[str, object]:
         return settings_of_parts(self.parts)
 
-    def measure(self, examples: Sequence[Example], memo: Memo) -> list[Score]:
+    def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         columns = {part.name: part.score(examples, memo) for part in self.parts}
         return [
             _joined(example, {name: column[n] for name, column in columns.items()})

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ctxrewrite.metrics.bertscore import BertScore
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.metric import Metric, Score, settings_of_parts
 from ctxrewrite.metrics.nsp import Nsp
 from ctxrewrite.metrics.options import ScoreOptions
@@ -23,7 +23,7 @@ class CtxSimFit(Metric):
     def settings(self) -> Mapping[str, object]:
         return {"alpha": f"{self._alpha:g}", **settings_of_parts(self.parts)}
 
-    def measure(self, examples: Sequence[Example], memo: Memo) -> list[Score]:
+    def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         return list(map(self._blend, *(part.score(examples, memo) for part in self.parts)))
 
     def _blend(self, similarity: Score, cohesion: Score) -> Score:

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from ctxrewrite.metrics.judging import Judging
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
+from ctxrewrite.metrics.judging import CachedJudge
 from ctxrewrite.metrics.metric import TOO_LONG, Metric, Score
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.records import Example
@@ -14,13 +14,13 @@ class Fit(Metric):
     needs = ("rewrite", "context")
 
     def __init__(self, options: ScoreOptions) -> None:
-        self._judge = Judging(options.models)
+        self._judge = CachedJudge(options.models)
 
     def settings(self) -> Mapping[str, object]:
         return self._judge.settings
 
-    def measure(self, examples: Sequence[Example], memo: Memo) -> list[Score]:
+    def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         return [
-            Score(opinion["fit"], context.flags) if opinion and context.text else TOO_LONG
-            for opinion, context in self._judge.of_rewrites(examples, memo)
+            Score(prediction["fit"], context.flags) if prediction and context.text else TOO_LONG
+            for prediction, context in self._judge.of_rewrites(examples, memo)
         ]

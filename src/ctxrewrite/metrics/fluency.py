@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from ctxrewrite.metrics.judging import Judging
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
+from ctxrewrite.metrics.judging import CachedJudge
 from ctxrewrite.metrics.metric import TOO_LONG, Metric, Score, rewrite_of
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.records import Example
@@ -14,11 +14,13 @@ class Fluency(Metric):
     needs = ("rewrite",)
 
     def __init__(self, options: ScoreOptions) -> None:
-        self._judge = Judging(options.models)
+        self._judge = CachedJudge(options.models)
 
     def settings(self) -> Mapping[str, object]:
         return self._judge.settings
 
-    def measure(self, examples: Sequence[Example], memo: Memo) -> list[Score]:
-        opinions = self._judge.of_texts(list(map(rewrite_of, examples)), memo)
-        return [Score(opinion["fluency"]) if opinion else TOO_LONG for opinion in opinions]
+    def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
+        predictions = self._judge.of_texts(list(map(rewrite_of, examples)), memo)
+        return [
+            Score(prediction["fluency"]) if prediction else TOO_LONG for prediction in predictions
+        ]

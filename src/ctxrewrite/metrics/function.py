@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any, overload
 
 from ctxrewrite.errors import SettingError, first_line, unknown_choice
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.metric import Metric, Score
 from ctxrewrite.records import Example, digest, number_in
 
@@ -66,7 +66,7 @@ class FunctionMetric(Metric):
         settled = super()._settled(example)
         return None if settled and settled.flags == ("empty",) else settled
 
-    def measure(self, examples: Sequence[Example], memo: Memo) -> list[Score]:
+    def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         if self._batched:
             return self._scores(examples)
         return [score for example in examples for score in self._scores([example])]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.metric import rewrite_of, source_of
 from ctxrewrite.models.adapters import SHIPPED_JUDGE
 from ctxrewrite.models.context import JoinedContext, join_context
@@ -18,7 +18,7 @@ from ctxrewrite.text.surface import detokenised
 if TYPE_CHECKING:
     from ctxrewrite.models.judge import Judge
 
-Opinion = Mapping[str, float]
+Prediction = Mapping[str, float]
 """The probability that each of the judge's heads gives."""
 
 # About the most that it was trained on, and that the tuned rewriter sees.
@@ -27,8 +27,8 @@ _CONTEXT_TOKENS = 160
 
 
 @dataclass(frozen=True)
-class Judging:
-    """An opinion is None where the text is too long."""
+class CachedJudge:
+    """A prediction is None where the text is too long."""
 
     models: Models
 
@@ -36,17 +36,20 @@ class Judging:
     def settings(self) -> dict[str, object]:
         return self._judge.settings
 
-    def of_texts(self, texts: Sequence[str], memo: Memo) -> list[Opinion | None]:
+    def of_texts(self, texts: Sequence[str], memo: ChunkCache) -> list[Prediction | None]:
         """For style, harm and fluency, which belong to a text whatever it was made from."""
-        return self._opinions([self._judge.tokenizer.alone(detokenised(t)) for t in texts], memo)
+        return self._predictions([self._judge.tokenizer.alone(detokenised(t)) for t in texts], memo)
 
     def of_rewrites(
-        self, examples: Sequence[Example], memo: Memo
-    ) -> list[tuple[Opinion | None, JoinedContext]]:
+        self, examples: Sequence[Example], memo: ChunkCache
+    ) -> list[tuple[Prediction | None, JoinedContext]]:
         """For meaning and fit. Each comes with the context that the judge had room for."""
         read = memo.each_once(self, lambda new: list(map(self._read, new)), examples)
-        opinions = self._opinions([shown for shown, _ in read], memo)
-        return [(opinion, context) for opinion, (_, context) in zip(opinions, read, strict=True)]
+        predictions = self._predictions([shown for shown, _ in read], memo)
+        return [
+            (prediction, context)
+            for prediction, (_, context) in zip(predictions, read, strict=True)
+        ]
 
     def _read(self, example: Example) -> tuple[JudgeInput, JoinedContext]:
         tokenizer = self._judge.tokenizer
@@ -60,10 +63,12 @@ class Judging:
         ) or JoinedContext("", trimmed=bool(example.context))
         return tokenizer.together(context.text, source, style, rewrite), context
 
-    def _opinions(self, inputs: Sequence[JudgeInput], memo: Memo) -> list[Opinion | None]:
+    def _predictions(
+        self, inputs: Sequence[JudgeInput], memo: ChunkCache
+    ) -> list[Prediction | None]:
         judge = self._judge
         fitting = [each for each in inputs if len(each) <= judge.tokenizer.limit]
-        found = dict(zip(fitting, memo.each_once(judge, judge.opinions, fitting), strict=True))
+        found = dict(zip(fitting, memo.each_once(judge, judge.predict, fitting), strict=True))
         return [found.get(each) for each in inputs]
 
     @property

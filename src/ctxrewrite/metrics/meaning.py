@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ctxrewrite.errors import ModelError
-from ctxrewrite.metrics.judging import Judging, Opinion
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
+from ctxrewrite.metrics.judging import CachedJudge, Prediction
 from ctxrewrite.metrics.metric import TOO_LONG, Metric, Score, describe, rewrite_of, source_of
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.probes.probe import softmax
@@ -28,7 +28,7 @@ class Meaning(Metric):
 
     def __init__(self, options: ScoreOptions) -> None:
         self._models = options.models
-        self._judge = Judging(options.models)
+        self._judge = CachedJudge(options.models)
         named = {"entailment": options.entailment_model, "support": options.support_model}
         self._second_opinions = {question: name for question, name in named.items() if name}
 
@@ -38,7 +38,7 @@ class Meaning(Metric):
             for question, name in self._second_opinions.items()
         }
 
-    def measure(self, examples: Sequence[Example], memo: Memo) -> list[Score]:
+    def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         judged = self._judge.of_rewrites(examples, memo)
         questions = {
             "entailment": [(rewrite_of(e), source_of(e)) for e in examples],
@@ -47,21 +47,21 @@ class Meaning(Metric):
                 for e, (_, context) in zip(examples, judged, strict=True)
             ],
         }
-        columns = [[_kept(opinion) if opinion else None for opinion, _ in judged]] + [
+        columns = [[_kept(prediction) if prediction else None for prediction, _ in judged]] + [
             _entailed(self._models.classifier(name), questions[question], memo)
             for question, name in self._second_opinions.items()
         ]
         return [_score(e, values) for e, *values in zip(examples, *columns, strict=True)]
 
 
-def _kept(opinion: Opinion) -> float:
-    error = 1 - opinion["faithfulness"]
-    return opinion["closeness"] * (1 - (1 - _LEFT_AFTER_AN_ERROR) * error)
+def _kept(prediction: Prediction) -> float:
+    error = 1 - prediction["faithfulness"]
+    return prediction["closeness"] * (1 - (1 - _LEFT_AFTER_AN_ERROR) * error)
 
 
-def _score(example: Example, opinions: Sequence[float | None]) -> Score:
-    known = [value for value in opinions if value is not None]
-    if len(known) < len(opinions):
+def _score(example: Example, predictions: Sequence[float | None]) -> Score:
+    known = [value for value in predictions if value is not None]
+    if len(known) < len(predictions):
         return TOO_LONG
     if not source_of(example):
         return Score(0.0, ("empty-source",))
@@ -72,7 +72,7 @@ def _score(example: Example, opinions: Sequence[float | None]) -> Score:
 
 
 def _entailed(
-    model: "Classifier", pairs: Sequence[tuple[str, str]], memo: Memo
+    model: "Classifier", pairs: Sequence[tuple[str, str]], memo: ChunkCache
 ) -> list[float | None]:
     """The probability that each premise implies its hypothesis; None if they are too long."""
     labels = [label.lower() for label in model.labels]

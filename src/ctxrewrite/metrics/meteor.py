@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.metrics.similarity import Pair, Similarity
 from ctxrewrite.text.sentences import sentences
@@ -28,7 +28,7 @@ class Meteor(Similarity):
     def settings(self) -> Mapping[str, object]:
         return {"tokens": "treebank", "wordnet": _aligner(self._wordnet).wordnet_version}
 
-    def compare(self, pairs: Sequence[Pair], memo: Memo) -> list[float]:
+    def compare(self, pairs: Sequence[Pair], memo: ChunkCache) -> list[float]:
         aligner = _aligner(self._wordnet)
         texts = [text for pair in pairs for text in pair]
         split = memo.each_once(aligner, lambda new: list(map(aligner.tokens, new)), texts)

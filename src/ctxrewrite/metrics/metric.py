@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.records import Example
 
 
@@ -51,10 +51,10 @@ class Metric(ABC):
         """Everything that can change a score, for the signature. Loads the metric's models."""
 
     @abstractmethod
-    def measure(self, examples: Sequence[Example], memo: Memo) -> Sequence[Score]:
+    def measure(self, examples: Sequence[Example], memo: ChunkCache) -> Sequence[Score]:
         """Score examples that have a rewrite and all that the metric needs."""
 
-    def score(self, examples: Sequence[Example], memo: Memo) -> list[Score]:
+    def score(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         settled = [self._settled(example) for example in examples]
         open_ones = [e for e, score in zip(examples, settled, strict=True) if score is None]
         measured = iter(memo.each_once(self.name, lambda new: self.measure(new, memo), open_ones))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.metric import TOO_LONG, Metric, Score, rewrite_of
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.records import Example
@@ -30,7 +30,7 @@ class NspMargin(Metric):
     def settings(self) -> Mapping[str, object]:
         return self._head.settings
 
-    def measure(self, examples: Sequence[Example], memo: Memo) -> list[Score]:
+    def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         return margins(self._head, examples, memo)
 
     @property
@@ -48,7 +48,7 @@ class Nsp(Metric):
     def settings(self) -> Mapping[str, object]:
         return self._head.settings
 
-    def measure(self, examples: Sequence[Example], memo: Memo) -> list[Score]:
+    def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         found = dict(zip(examples, margins(self._head, examples, memo), strict=True))
         if self._head.hardware.arithmetic != "float32":
             unsure = [e for e, m in found.items() if m.value and abs(m.value) < _SURE_MARGIN]
@@ -60,7 +60,7 @@ class Nsp(Metric):
         return self._options.models.classifier(self._options.nsp_model, "next-sentence")
 
 
-def margins(head: "Classifier", examples: Sequence[Example], memo: Memo) -> list[Score]:
+def margins(head: "Classifier", examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
     """The logit of "follows" less that of "does not"."""
     contexts = [head.tokenizer.context_for_pair(e.context, rewrite_of(e)) for e in examples]
     pairs = [

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.metric import TOO_LONG, Metric, Score, rewrite_of
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.models.context import join_context
@@ -29,7 +29,7 @@ class Perplexity(Metric):
     def settings(self) -> Mapping[str, object]:
         return self._model.settings
 
-    def measure(self, examples: Sequence[Example], memo: Memo) -> list[Score]:
+    def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         texts = [(e.context if "context" in self.needs else (), rewrite_of(e)) for e in examples]
         return [
             score if score.value is None else Score(math.exp(score.value), score.flags)
@@ -42,7 +42,7 @@ class Perplexity(Metric):
 
 
 def surprisals(
-    model: "LanguageModel", texts: Sequence[tuple[Sequence[str], str]], memo: Memo
+    model: "LanguageModel", texts: Sequence[tuple[Sequence[str], str]], memo: ChunkCache
 ) -> list[Score]:
     """Each text's mean negative log-probability a token, after the turns given with it."""
     contexts = [join_context(turns, partial(model.fits, text=text)) for turns, text in texts]

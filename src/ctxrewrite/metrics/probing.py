@@ -5,13 +5,13 @@ from functools import lru_cache
 from pathlib import Path
 
 from ctxrewrite.errors import InputError, unknown_choice
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.models.pool import Models
 from ctxrewrite.probes.probe import Probe, read_probe
 
 
 def probe_probabilities(
-    path: Path, label: str, texts: Sequence[str], models: Models, memo: Memo
+    path: Path, label: str, texts: Sequence[str], models: Models, memo: ChunkCache
 ) -> list[float | None]:
     """None for a text that is too long."""
     probe = loaded_probe(path)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from rapidfuzz.distance import LCSseq
 
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.similarity import Pair, Similarity
 from ctxrewrite.text.words import words
 
@@ -20,7 +20,7 @@ class Rouge(Similarity):
     def settings(self) -> Mapping[str, object]:
         return {"variant": self._n or "L", "measure": "f1", "stem": "no"}
 
-    def compare(self, pairs: Sequence[Pair], memo: Memo) -> list[float]:
+    def compare(self, pairs: Sequence[Pair], memo: ChunkCache) -> list[float]:
         texts = [text for pair in pairs for text in pair]
         split = memo.each_once(words, lambda new: list(map(words, new)), texts)
         return list(map(self._f1, split[::2], split[1::2]))

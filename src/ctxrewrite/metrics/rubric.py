@@ -12,7 +12,7 @@ from ctxrewrite.errors import SettingError
 from ctxrewrite.llm.cache import ReplyCache
 from ctxrewrite.llm.generator import Generator, Message, Prompt, Reply
 from ctxrewrite.llm.local import LocalGenerator
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.metric import TOO_LONG, Metric, Score, rewrite_of, source_of
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.models.context import join_context
@@ -58,7 +58,7 @@ class Rubric(Metric):
             "prompt": _fingerprint(self._instructions + _REQUEST),
         }
 
-    def measure(self, examples: Sequence[Example], memo: Memo) -> list[Score]:
+    def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         return [
             score
             for start in range(0, len(examples), _BATCH_ROWS)

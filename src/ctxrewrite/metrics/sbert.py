@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ctxrewrite.errors import ModelError
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.metrics.similarity import Pair, Similarity
 from ctxrewrite.models.vectors import Floats
@@ -37,7 +37,7 @@ class SentenceBert(Similarity):
     def fits(self, text: str) -> bool:
         return len(self._encoder.tokenizer.encode(text)) <= self._limit
 
-    def compare(self, pairs: Sequence[Pair], memo: Memo) -> list[float]:
+    def compare(self, pairs: Sequence[Pair], memo: ChunkCache) -> list[float]:
         texts = [text for pair in pairs for text in pair]
         units = memo.each_once((self.name, self._model), self._unit_vectors, texts)
         return [float(np.clip(a @ b, -1, 1)) for a, b in zip(units[::2], units[1::2], strict=True)]

@@ -6,7 +6,7 @@ from typing import overload
 
 from ctxrewrite import defaults
 from ctxrewrite.errors import RowError
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.metric import Metric
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.metrics.registry import METRICS
@@ -16,7 +16,7 @@ from ctxrewrite.metrics.signatures import signatures_of
 from ctxrewrite.records import Example, PlacedRow, Row, fault_of, flags_of, id_of
 from ctxrewrite.tables import Rows, Table, as_table
 from ctxrewrite.tables.frames import Records
-from ctxrewrite.tables.work import Process, Work
+from ctxrewrite.tables.stage import Process, Stage
 from ctxrewrite.text.sentences import within
 
 _CHUNK_ROWS = 256
@@ -100,7 +100,7 @@ class Scorer(ScoreOptions):
 
 
 @dataclass(frozen=True)
-class Scoring(Work):
+class Scoring(Stage):
     """Rows that are scored as they are iterated over, and the metrics chosen for them."""
 
     table: Table
@@ -130,7 +130,7 @@ class Scoring(Work):
         checked = [_checked(row) for row in chunk]
         window = self.options.context_window
         examples = [within(each, window) for each in checked if isinstance(each, Example)]
-        memo = Memo()
+        memo = ChunkCache()
         columns = {metric.name: iter(metric.score(examples, memo)) for metric in self.metrics}
         for row, example in zip(chunk, checked, strict=True):
             if isinstance(example, RowError):

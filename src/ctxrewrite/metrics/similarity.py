@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.metric import TOO_LONG, Metric, Score, rewrite_of, source_of
 from ctxrewrite.models.context import join_context
 from ctxrewrite.records import Example
@@ -22,7 +22,7 @@ class Similarity(ABC):
     def settings(self) -> Mapping[str, object]: ...
 
     @abstractmethod
-    def compare(self, pairs: Sequence[Pair], memo: Memo) -> Sequence[float]:
+    def compare(self, pairs: Sequence[Pair], memo: ChunkCache) -> Sequence[float]:
         """Only texts that `fit` are given, and the rewrite is never empty."""
 
     def fits(self, text: str) -> bool:
@@ -45,7 +45,7 @@ class _Against(Metric):
     def settings(self) -> Mapping[str, object]:
         return self._similarity.settings()
 
-    def measure(self, examples: Sequence[Example], memo: Memo) -> list[Score]:
+    def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         plans = [(rewrite_of(example), *self._targets(example)) for example in examples]
         texts = {text for rewrite, targets, _ in plans for text in (rewrite, *targets)}
         fitting = set(filter(self._similarity.fits, texts))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.metric import TOO_LONG, Metric, Score
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.records import Example
@@ -29,7 +29,7 @@ class Smatch(Metric):
     def settings(self) -> Mapping[str, object]:
         return {"search": "exact", "parser": self._parser.checkpoint if self._parser else "none"}
 
-    def measure(self, examples: Sequence[Example], memo: Memo) -> list[Score]:
+    def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         parsed = self._parsed(examples, memo)
         scores = []
         for example in examples:
@@ -51,7 +51,7 @@ class Smatch(Metric):
         scores = [_f1(ours, [reference]) for reference in theirs]
         return max(scores, key=lambda score: 2 if score.value is None else score.value)
 
-    def _parsed(self, examples: Sequence[Example], memo: Memo) -> dict[str, str]:
+    def _parsed(self, examples: Sequence[Example], memo: ChunkCache) -> dict[str, str]:
         if (parser := self._parser) is None:
             return {}
         texts = [

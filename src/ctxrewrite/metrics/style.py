@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from operator import itemgetter
 
-from ctxrewrite.metrics.judging import Judging, Opinion
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
+from ctxrewrite.metrics.judging import CachedJudge, Prediction
 from ctxrewrite.metrics.metric import TOO_LONG, Metric, Pooled, Score, describe, rewrite_of
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.metrics.probing import probe_probabilities, probe_settings
@@ -22,9 +22,9 @@ _HARMS = ("swearing", "attack", "threat", "bigotry")
 _WEIGHT_OF_MERE_SWEARING = 0.6
 
 
-def _civility(opinion: Opinion) -> float:
-    is_mere_swearing = opinion["swearing"] * (1 - max(opinion[harm] for harm in _HARMS[1:]))
-    return 1 - opinion["toxicity"] * (1 - (1 - _WEIGHT_OF_MERE_SWEARING) * is_mere_swearing)
+def _civility(prediction: Prediction) -> float:
+    is_mere_swearing = prediction["swearing"] * (1 - max(prediction[harm] for harm in _HARMS[1:]))
+    return 1 - prediction["toxicity"] * (1 - (1 - _WEIGHT_OF_MERE_SWEARING) * is_mere_swearing)
 
 
 def _above_neutral(rating: float) -> float:
@@ -32,10 +32,10 @@ def _above_neutral(rating: float) -> float:
     return rating**2 / (rating**2 + (1 - rating) ** 2)
 
 
-_JUDGED: dict[str, Callable[[Opinion], float]] = {
-    "formal": lambda opinion: _above_neutral(opinion["formality"]),
-    "informal": lambda opinion: _above_neutral(1 - opinion["formality"]),
-    "polite": lambda opinion: _above_neutral(opinion["politeness"]),
+_JUDGED: dict[str, Callable[[Prediction], float]] = {
+    "formal": lambda prediction: _above_neutral(prediction["formality"]),
+    "informal": lambda prediction: _above_neutral(1 - prediction["formality"]),
+    "polite": lambda prediction: _above_neutral(prediction["politeness"]),
     "positive": itemgetter("positive"),
     "negative": itemgetter("negative"),
     "non-toxic": _civility,
@@ -53,7 +53,7 @@ class StyleStrength(Metric):
     def __init__(self, options: ScoreOptions) -> None:
         self._options = options
         self._models = options.models
-        self._judge = Judging(options.models)
+        self._judge = CachedJudge(options.models)
         self._classifiers = style_classifiers(options.style_models, options.models)
 
     def settings(self) -> Mapping[str, object]:
@@ -63,7 +63,7 @@ class StyleStrength(Metric):
         own = {"own": f"[{describe(probe_settings(probes, self._models))}]"} if probes else {}
         return self._judge.settings | own
 
-    def measure(self, examples: Sequence[Example], memo: Memo) -> list[Score]:
+    def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         scores: dict[Example, Score] = {}
         for target in dict.fromkeys(str(example.target_style) for example in examples):
             alike = [example for example in examples if example.target_style == target]
@@ -71,32 +71,32 @@ class StyleStrength(Metric):
             scores.update(zip(alike, found, strict=True))
         return [scores[example] for example in examples]
 
-    def _strengths(self, texts: Sequence[str], target: str, memo: Memo) -> list[Score]:
+    def _strengths(self, texts: Sequence[str], target: str, memo: ChunkCache) -> list[Score]:
         style = self._options.catalog.get(target)
         if self._classifiers:
             knowing = [each for each in self._classifiers if each.knows(target)]
-            opinions = [each.probabilities(texts, target, memo) for each in knowing]
+            predictions = [each.probabilities(texts, target, memo) for each in knowing]
         elif style and style.probe:
             label = style.label or style.name
-            opinions = [probe_probabilities(style.probe, label, texts, self._models, memo)]
+            predictions = [probe_probabilities(style.probe, label, texts, self._models, memo)]
         elif target in _JUDGED:
             return [_judged(each, target) for each in self._judge.of_texts(texts, memo)]
         else:
-            opinions = []
-        if not opinions:
+            predictions = []
+        if not predictions:
             _warn_once(target, bool(self._classifiers))
             return [NO_PROBE] * len(texts)
         return [
             TOO_LONG if None in values else Score(sum(values) / len(values))
-            for values in zip(*opinions, strict=True)
+            for values in zip(*predictions, strict=True)
         ]
 
 
-def _judged(opinion: Opinion | None, target: str) -> Score:
-    if opinion is None:
+def _judged(prediction: Prediction | None, target: str) -> Score:
+    if prediction is None:
         return TOO_LONG
-    harms = [harm for harm in _HARMS if target == "non-toxic" and opinion[harm] > 0.5]
-    return Score(_JUDGED[target](opinion), tuple(harms))
+    harms = [harm for harm in _HARMS if target == "non-toxic" and prediction[harm] > 0.5]
+    return Score(_JUDGED[target](prediction), tuple(harms))
 
 
 @cache

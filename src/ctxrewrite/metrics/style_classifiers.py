@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ctxrewrite.errors import ModelError
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.models.pool import Models
 from ctxrewrite.probes.probe import softmax
 
@@ -42,7 +42,9 @@ class StyleClassifier:
     def knows(self, style: str) -> bool:
         return not {_plain(style), _COMPLEMENTS.get(_plain(style))}.isdisjoint(self._labels)
 
-    def probabilities(self, texts: Sequence[str], style: str, memo: Memo) -> list[float | None]:
+    def probabilities(
+        self, texts: Sequence[str], style: str, memo: ChunkCache
+    ) -> list[float | None]:
         """None for a text that is too long."""
         model, label = self._model, _plain(style)
         fitting = list(filter(model.tokenizer.fits, texts))

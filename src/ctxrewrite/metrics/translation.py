@@ -5,7 +5,7 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any, Literal
 
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.metric import Metric, Pooled, Score, rewrite_of, source_of
 from ctxrewrite.records import Example
 
@@ -21,7 +21,7 @@ class SacreBleu(Metric):
         own = {"tok": "13a", "smooth": "exp"} if self._kind == "bleu" else {"nc": 6, "nw": 0}
         return {**own, "case": "mixed", "sacrebleu": version("sacrebleu")}
 
-    def measure(self, examples: Sequence[Example], memo: Memo) -> list[Score]:
+    def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         tool = _tool(self._kind, for_sentences=True)
         return [Score(tool.sentence_score(rewrite_of(e), self._targets(e)).score) for e in examples]
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from rapidfuzz.distance import Levenshtein
 
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.similarity import Pair, Similarity
 
 
@@ -16,6 +16,6 @@ class WordErrorRate(Similarity):
     def settings(self) -> Mapping[str, object]:
         return {"tokens": "white-space", "case": "kept"}
 
-    def compare(self, pairs: Sequence[Pair], memo: Memo) -> list[float]:
+    def compare(self, pairs: Sequence[Pair], memo: ChunkCache) -> list[float]:
         split = [(rewrite.split(), target.split()) for rewrite, target in pairs]
         return [Levenshtein.distance(ours, theirs) / max(len(theirs), 1) for ours, theirs in split]

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ctxrewrite.deadline import seconds_left
 from ctxrewrite.models.drafting import drafted
-from ctxrewrite.models.shared_prefix import Memory
+from ctxrewrite.models.shared_prefix import KVCache
 
 # Up to about this many tokens, a pass takes little longer than reading the weights does.
 _TOKENS_A_PASS = 12
@@ -50,22 +50,22 @@ class Continuation:
         return not self.cut_off
 
 
-def read_prefix(model: Any, prefix: Sequence[int]) -> Memory | None:
+def read_prefix(model: Any, prefix: Sequence[int]) -> KVCache | None:
     if not prefix:
         return None
-    memory = Memory(len(prefix), [0])
+    memory = KVCache(len(prefix), [0])
     memory.read(model, [prefix], [1])
     return memory
 
 
-def decode_together(model: Any, prefix: Memory | None, batch: Sequence[Continuation]) -> None:
+def decode_together(model: Any, prefix: KVCache | None, batch: Sequence[Continuation]) -> None:
     """Fill in each row's `tokens`. A row leaves the batch as soon as it is finished.
 
     Each pass also reads a draft of each row's next tokens. A token is still chosen from the
     model's own logits, so a draft changes only how many passes it takes.
     """
     rows = list(batch)
-    memory = Memory(max(map(len, rows)), [0] * len(rows), prefix)
+    memory = KVCache(max(map(len, rows)), [0] * len(rows), prefix)
     drafts: list[Sequence[int]] = [()] * len(rows)
     logits = memory.read(model, [row.prompt for row in rows], [1] * len(rows))
     while True:

@@ -43,7 +43,7 @@ class Judge:
                 self._network(sample + [alone(text) for text, _ in CALIBRATION_PAIRS])
 
     @torch.inference_mode()
-    def opinions(self, inputs: Sequence[JudgeInput]) -> list[dict[str, float]]:
+    def predict(self, inputs: Sequence[JudgeInput]) -> list[dict[str, float]]:
         """For each input, each head's probability."""
 
         def run(batch: list[JudgeInput]) -> list[dict[str, float]]:

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from ctxrewrite.models.amr_parser import AmrParser
     from ctxrewrite.models.classifier import Classifier, Head
     from ctxrewrite.models.encoder import Encoder
+    from ctxrewrite.models.generation import TextGenerator
     from ctxrewrite.models.judge import Judge
     from ctxrewrite.models.language import LanguageModel
-    from ctxrewrite.models.writer import Writer
 
 _Model = TypeVar("_Model")
 
@@ -79,12 +79,15 @@ class Models:
 
         return self._load(AmrParser, name)
 
-    def writer(self, name: str) -> "Writer":
-        from ctxrewrite.models.writer import Writer
+    def text_generator(self, name: str) -> "TextGenerator":
+        from ctxrewrite.models.generation import TextGenerator
 
         adapter = locate_adapter(name)
         return self._load(
-            Writer, adapter.base if adapter else name, self.precision is Precision.FAST, adapter
+            TextGenerator,
+            adapter.base if adapter else name,
+            self.precision is Precision.FAST,
+            adapter,
         )
 
     def judge(self, adapter: Adapter) -> "Judge":

@@ -20,12 +20,12 @@ ARCHITECTURES = ("gpt2", "gpt_neox", "llama", "mistral", "qwen2", "qwen3", "smol
 
 
 @dataclass
-class Memory:
+class KVCache:
     """The keys and values of a batch: for each layer, [2, row, head, position, width]."""
 
     capacity: int
     lengths: list[int]
-    prefix: "Memory | None" = None
+    prefix: "KVCache | None" = None
     layers: dict[int, Tensor] = field(default_factory=dict)
     incoming: Sequence[int] = ()
     """How many tokens of the current pass belong to each row."""
@@ -114,7 +114,7 @@ def _attention(
     module: Any, query: Tensor, key: Tensor, value: Tensor, _mask: object, **settings: Any
 ) -> tuple[Tensor, None]:
     scaled = query[0] * (settings.get("scaling") or query.shape[-1] ** -0.5)
-    memory: Memory = settings["ctxrewrite_memory"]
+    memory: KVCache = settings["ctxrewrite_memory"]
     return memory.attend(module.layer_idx, scaled, torch.cat([key, value]))[None], None
 
 

@@ -14,7 +14,7 @@ from ctxrewrite.tables.judgments import Dimension, Judgments, read_judgments
 
 
 @dataclass(frozen=True, slots=True)
-class People:
+class HumanResults:
     preferences: list[Row]
     raters: list[Row]
     correlations: list[Row]
@@ -56,10 +56,10 @@ def people_of(
     columns: Sequence[ScoreColumn],
     rows: Sequence[ScoredRow],
     judgments: Rows | Judgments,
-) -> People:
+) -> HumanResults:
     read = read_judgments(judgments)
     correlations = judged_correlations(table, columns, rows, read)
-    return People(analyze_judgments(read), analyze_raters(read), correlations)
+    return HumanResults(analyze_judgments(read), analyze_raters(read), correlations)
 
 
 def _systems(row: Row) -> tuple[str, str]:

@@ -11,12 +11,12 @@ from ctxrewrite.errors import InputError, unknown_choice
 from ctxrewrite.records import Kind, Row, is_ok
 from ctxrewrite.rewriting.editing import (
     CONTEXT_PASSAGES,
-    Chosen,
+    Segment,
     Skipped,
-    chosen_among,
     edited,
     edits_for,
     rows_for,
+    segments_among,
     skipped_among,
     with_markup_checked,
 )
@@ -92,13 +92,13 @@ class Document:
         kind: Kind,
         earlier: Sequence[str],
     ) -> None:
-        self._text, self._editor, self._chosen = text, editor, chosen_among(found, earlier)
+        self._text, self._editor, self._segments = text, editor, segments_among(found, earlier)
         self.skipped = skipped_among(found, text)
-        self.rows = rows_for(self._chosen, kind)
+        self.rows = rows_for(self._segments, kind)
 
     def rewritten(self, rows: Iterable[Row]) -> RewrittenDocument:
         checked = with_markup_checked(rows, self._editor.withholds)
-        text = edited(self._text, edits_for(self._chosen, checked, self._editor))
+        text = edited(self._text, edits_for(self._segments, checked, self._editor))
         return RewrittenDocument(text, checked, self.skipped)
 
 
@@ -111,25 +111,25 @@ class Mail:
         except UnicodeEncodeError:
             raise InputError("the mail is not valid Unicode; give its bytes") from None
         self._mime, self._editor = MimeMail(written), editor
-        self._bodies: list[tuple[str, HtmlText | None, list[Chosen]]] = []
-        self._distinct: dict[tuple[str, int], Chosen] = {}
+        self._bodies: list[tuple[str, HtmlText | None, list[Segment]]] = []
+        self._distinct: dict[tuple[str, int], Segment] = {}
         for body in self._mime.bodies:
             html = HtmlText(body.text) if body.is_html else None
             text = html.text if html else body.text
             found = editor.screened(mail_passages(text, editor.terms))
             if not self._bodies:
                 self.skipped = skipped_among(found, text)
-            chosen = _answers_among(found, earlier)
-            self._bodies.append((body.text, html, chosen))
-            for key, each in zip(_keys(chosen), chosen, strict=True):
+            segments = _answers_among(found, earlier)
+            self._bodies.append((body.text, html, segments))
+            for key, each in zip(_keys(segments), segments, strict=True):
                 self._distinct.setdefault(key, each)
         self.rows = rows_for(self._distinct.values(), Kind.CONVERSATION)
 
     def rewritten(self, rows: Iterable[Row]) -> RewrittenDocument:
         checked = with_markup_checked(rows, self._editor.withholds)
         row_of, texts = dict(zip(self._distinct, checked, strict=True)), []
-        for text, html, chosen in self._bodies:
-            edits = edits_for(chosen, [row_of[key] for key in _keys(chosen)], self._editor)
+        for text, html, segments in self._bodies:
+            edits = edits_for(segments, [row_of[key] for key in _keys(segments)], self._editor)
             texts.append(edited(text, html.source_edits(edits) if html else edits))
         written = self._mime.with_bodies(texts)
         return RewrittenDocument(written.decode(errors="surrogateescape"), checked, self.skipped)
@@ -144,44 +144,44 @@ class Conversation:
             present = sorted({name for names in speakers for name in names})
             raise InputError(unknown_choice("speaker", speaker, present))
         self._messages, self._editor = list(messages), editor
-        self._chosen: list[list[Chosen]] = []
+        self._segments: list[list[Segment]] = []
         self.skipped: list[Skipped] = []
         earlier: list[str] = []
         for number, (message, names) in enumerate(zip(messages, speakers, strict=True), start=1):
             for holder, key in _texts_of(message):
                 found = passages(holder[key], markdown=True, by_sentence=False, keep=editor.terms)
                 own = editor.screened(found) if speaker.lower() in names else []
-                self._chosen.append(chosen_among(own, earlier[-CONTEXT_PASSAGES:]))
+                self._segments.append(segments_among(own, earlier[-CONTEXT_PASSAGES:]))
                 self.skipped += skipped_among(own, holder[key], number)
                 if names.isdisjoint(_NOT_SPEECH):
                     earlier += [each.text for each in found if each.part in IN_WORDS]
-        self.rows = rows_for((each for text in self._chosen for each in text), Kind.CONVERSATION)
+        self.rows = rows_for((each for text in self._segments for each in text), Kind.CONVERSATION)
 
     def rewritten(self, rows: Iterable[Row]) -> RewrittenConversation:
         messages = copy.deepcopy(self._messages)
         checked = with_markup_checked(rows, self._editor.withholds)
         slots, left = (slot for message in messages for slot in _texts_of(message)), iter(checked)
-        for (holder, key), chosen in zip(slots, self._chosen, strict=True):
-            edits = edits_for(chosen, list(islice(left, len(chosen))), self._editor)
+        for (holder, key), segments in zip(slots, self._segments, strict=True):
+            edits = edits_for(segments, list(islice(left, len(segments))), self._editor)
             holder[key] = edited(holder[key], edits)
         return RewrittenConversation(messages, checked, self.skipped)
 
 
-def _answers_among(found: Sequence[Passage], earlier: Sequence[str]) -> list[Chosen]:
+def _answers_among(found: Sequence[Passage], earlier: Sequence[str]) -> list[Segment]:
     """The author's prose. It answers the quotation above it, or else the first one below.
 
     A model has room for little context, and the author's own words would push the quotation out.
     """
     first = next((each for each in found if each.part is Part.QUOTATION), None)
-    quoted, chosen = _context_in(first) if first else [], []
+    quoted, segments = _context_in(first) if first else [], []
     own: list[str] = []
     for passage in found:
         if passage.part is Part.QUOTATION:
             quoted, own = _context_in(passage), []
         elif passage.part is Part.PROSE:
-            chosen.append(Chosen(passage, [*earlier, *(quoted or own[-CONTEXT_PASSAGES:])]))
+            segments.append(Segment(passage, [*earlier, *(quoted or own[-CONTEXT_PASSAGES:])]))
             own.append(passage.text)
-    return chosen
+    return segments
 
 
 def _context_in(quotation: Passage) -> list[str]:
@@ -189,10 +189,10 @@ def _context_in(quotation: Passage) -> list[str]:
     return [words[-_QUOTED_CHARACTERS:]] if words else []
 
 
-def _keys(chosen: Sequence[Chosen]) -> Iterator[tuple[str, int]]:
+def _keys(segments: Sequence[Segment]) -> Iterator[tuple[str, int]]:
     """What names a passage in each version of a mail: its words, and which time they occur."""
     seen: Counter[str] = Counter()
-    for each in chosen:
+    for each in segments:
         seen[each.passage.text] += 1
         yield each.passage.text, seen[each.passage.text]
 

@@ -34,23 +34,23 @@ class Skipped:
 
 
 @dataclass(frozen=True, slots=True)
-class Chosen:
-    """A passage to rewrite."""
+class Segment:
+    """A passage to rewrite, with its context."""
 
     passage: Passage
     context: list[str]
 
 
-def chosen_among(found: Sequence[Passage], earlier: Sequence[str] = ()) -> list[Chosen]:
+def segments_among(found: Sequence[Passage], earlier: Sequence[str] = ()) -> list[Segment]:
     """The prose. Each passage's context is `earlier`, and then the passages just before it."""
     said: list[str] = []
-    chosen = []
+    segments = []
     for passage in found:
         if passage.part is Part.PROSE:
-            chosen.append(Chosen(passage, [*earlier, *said[-CONTEXT_PASSAGES:]]))
+            segments.append(Segment(passage, [*earlier, *said[-CONTEXT_PASSAGES:]]))
         if passage.part in IN_WORDS:
             said.append(passage.text)
-    return chosen
+    return segments
 
 
 def skipped_among(found: Sequence[Passage], text: str, message: int | None = None) -> list[Skipped]:
@@ -67,21 +67,21 @@ def skipped_among(found: Sequence[Passage], text: str, message: int | None = Non
     ]
 
 
-def rows_for(chosen: Iterable[Chosen], kind: Kind) -> list[PlacedRow]:
+def rows_for(segments: Iterable[Segment], kind: Kind) -> list[PlacedRow]:
     return [
         PlacedRow(
             {"context": each.context, "kind": kind.value, "source": each.passage.text},
             f"passage {n}",
         )
-        for n, each in enumerate(chosen, start=1)
+        for n, each in enumerate(segments, start=1)
     ]
 
 
-def edits_for(chosen: Sequence[Chosen], rows: Sequence[Row], editor: Editor) -> list[Edit]:
+def edits_for(segments: Sequence[Segment], rows: Sequence[Row], editor: Editor) -> list[Edit]:
     """A passage whose row is not `ok` stays as it was, unless it is withheld."""
     return [
         (old.start, old.end, old.wrapped(row["rewrite"], editor.terms) if is_ok(row) else WITHHELD)
-        for old, row in zip((each.passage for each in chosen), rows, strict=True)
+        for old, row in zip((each.passage for each in segments), rows, strict=True)
         if is_ok(row) or editor.withholds
     ]
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ctxrewrite.errors import SettingError
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.records import Condition, Example, Row, Status, parse_choice
 from ctxrewrite.rewriting.rewriter import Rewriter, StyleName, Terms
 from ctxrewrite.rewriting.run import Rewriting
-from ctxrewrite.rewriting.screening import Settled
+from ctxrewrite.rewriting.screening import ScreenResult
 from ctxrewrite.tables import Rows
 from ctxrewrite.text.blocks import Part
 from ctxrewrite.text.passages import LONGEST_PASSAGE, Passage
@@ -56,13 +56,13 @@ class Editor:
         """Abuse is not `ok` for standing in a heading or a greeting. It counts as prose."""
         own = [each for each in found if each.part in _THE_AUTHORS_OWN]
         examples = [Example(_opening(each), target_style=self._run.style_name) for each in own]
-        outcomes = zip(own, self._run.search.screen(examples, Memo()), strict=True)
-        harmful = {passage for passage, settled in outcomes if self._is_harmful(passage, settled)}
+        outcomes = zip(own, self._run.search.screen(examples, ChunkCache()), strict=True)
+        harmful = {passage for passage, screened in outcomes if self._is_harmful(passage, screened)}
         return [replace(each, part=Part.PROSE) if each in harmful else each for each in found]
 
-    def _is_harmful(self, passage: Passage, settled: Settled | None) -> bool:
-        if settled:
-            return settled.status is Status.UNMENDABLE
+    def _is_harmful(self, passage: Passage, screened: ScreenResult | None) -> bool:
+        if screened:
+            return screened.status is Status.UNMENDABLE
         is_detox = self._run.search.is_checked and self._run.style_name == "non-toxic"
         return is_detox and passage.part in _REWRITABLE
 

@@ -25,7 +25,7 @@ class RewrittenMessage(Rewrite):
     skipped: list[Skipped]
 
 
-class LoneMessage:
+class SingleMessage:
     """`given` has a `source`, and any `context` and `kind`. Raises `RowError` if it is unusable.
 
     A short message that is all prose goes to the model whole, which can then drop a line of abuse.

@@ -7,8 +7,8 @@ from ctxrewrite.errors import RowError
 from ctxrewrite.metrics.rescoring import earlier_scores
 from ctxrewrite.records import Condition, Example, PlacedRow, Rewrite, Row, Status, flags_of
 from ctxrewrite.rewriting.reasons import Reason
-from ctxrewrite.rewriting.screening import Settled
-from ctxrewrite.rewriting.search import Case, Search
+from ctxrewrite.rewriting.screening import ScreenResult
+from ctxrewrite.rewriting.search import Search, SearchState
 
 _ABOUT_AN_EARLIER_REWRITE = (
     *("flags", "fault", "decoy_context", "rewrite_amr"),
@@ -30,19 +30,19 @@ def blank_row(given: PlacedRow, condition: Condition) -> PlacedRow:
     return PlacedRow(cells, given.place, given.problem)
 
 
-def settled_row(row: PlacedRow, example: Example, settled: Settled, search: Search) -> Row:
+def screened_row(row: PlacedRow, example: Example, screened: ScreenResult, search: Search) -> Row:
     """A text that is fine comes back letter for letter, and any other with no rewrite."""
-    kept = [str(example.source)] if settled.status is Status.OK else []
+    kept = [str(example.source)] if screened.status is Status.OK else []
     cells: Row = {
         "rewrite": kept[0] if kept else None,
-        "status": settled.status.value,
+        "status": screened.status.value,
         "flags": flags_of(row, ["already-in-style"] if kept else []),
     }
-    return row | cells | _of_the_checks(settled.reasons, 0, kept, search)
+    return row | cells | _of_the_checks(screened.reasons, 0, kept, search)
 
 
-def finished_row(row: PlacedRow, case: Case, search: Search, withhold: bool) -> Row:
-    best = case.ranked[0]
+def finished_row(row: PlacedRow, state: SearchState, search: Search, withhold: bool) -> Row:
+    best = state.ranked[0]
     status = Status.UNVERIFIED if best.verdict and not best.passes else best.status
     cells: Row = {"status": status.value}
     if status is Status.OK or not withhold:
@@ -54,7 +54,7 @@ def finished_row(row: PlacedRow, case: Case, search: Search, withhold: bool) -> 
         reasons = best.verdict.reasons if best.verdict else ()
         if withhold:
             reasons = tuple(reason.without_quotations() for reason in reasons)
-        cells |= _of_the_checks(reasons, len(case.tried), case.passing, search)
+        cells |= _of_the_checks(reasons, len(state.tried), state.passing, search)
     if best.reply.fault:
         cells["fault"] = f"{row.place}: {best.reply.fault}"
     return row | cells

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 from ctxrewrite.errors import RowError, SettingError
 from ctxrewrite.llm.local import LocalGenerator
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.metric import source_of
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.models.adapters import SHIPPED_JUDGE
 from ctxrewrite.records import Condition, Example, PlacedRow, Row, fault_of, flags_of, id_of
 from ctxrewrite.rewriting.decoys import DecoyPool
 from ctxrewrite.rewriting.routing import Router
-from ctxrewrite.rewriting.rows import blank_row, finished_row, settled_row
-from ctxrewrite.rewriting.search import Case, Search, case_of
+from ctxrewrite.rewriting.rows import blank_row, finished_row, screened_row
+from ctxrewrite.rewriting.search import Search, SearchState, initial_state
 from ctxrewrite.tables import Table, as_table
-from ctxrewrite.tables.work import Process, Work
+from ctxrewrite.tables.stage import Process, Stage
 from ctxrewrite.text.sentences import within
 from ctxrewrite.version import __version__
 
@@ -23,7 +23,7 @@ _CHUNK_ROWS = 64
 
 
 @dataclass(frozen=True)
-class Rewriting(Work):
+class Rewriting(Stage):
     table: Table
     conditions: Sequence[Condition]
     decoys: DecoyPool | None
@@ -83,23 +83,23 @@ class Rewriting(Work):
 
     def process(self, chunk: Sequence[PlacedRow]) -> Iterator[Row]:
         """Screening comes first, so that a text that needs no rewrite loads no generator."""
-        memo, search = Memo(), self.search
+        memo, search = ChunkCache(), self.search
         rows = [blank_row(given, each) for given in chunk for each in self.conditions]
         examples = {n: e for n, row in enumerate(rows) if (e := self._example(row))}
-        settled = dict(zip(examples, search.screen([*examples.values()], memo), strict=True))
-        open_ones = (n for n in examples if not settled[n])
-        cases = {n: case for n in open_ones if (case := self._case(rows[n], examples[n]))}
-        search.run([*cases.values()], memo)
+        screened = dict(zip(examples, search.screen([*examples.values()], memo), strict=True))
+        open_ones = (n for n in examples if not screened[n])
+        states = {n: state for n in open_ones if (state := self._state(rows[n], examples[n]))}
+        search.run([*states.values()], memo)
         fatal = None
         for n, row in enumerate(rows):
-            if outcome := settled.get(n):
-                yield settled_row(row, examples[n], outcome, search)
-            elif n not in cases:
+            if outcome := screened.get(n):
+                yield screened_row(row, examples[n], outcome, search)
+            elif n not in states:
                 yield {**row}
-            elif cases[n].tried[-1].reply.fatal:
-                fatal = cases[n].tried[-1].reply.fatal
+            elif states[n].tried[-1].reply.fatal:
+                fatal = states[n].tried[-1].reply.fatal
             else:
-                yield finished_row(row, cases[n], search, self.withhold)
+                yield finished_row(row, states[n], search, self.withhold)
         if fatal:
             raise fatal
 
@@ -127,9 +127,9 @@ class Rewriting(Work):
         keep = (*example.keep, *self.keep, *style.keep)
         return replace(within(example, self.context_window), keep=keep)
 
-    def _case(self, row: PlacedRow, example: Example) -> Case | None:
+    def _state(self, row: PlacedRow, example: Example) -> SearchState | None:
         try:
-            return case_of(example, self.router.route(example.target_style))
+            return initial_state(example, self.router.route(example.target_style))
         except RowError as error:
             row.update(fault_of(row, error))
             return None

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ctxrewrite.metrics.judging import Judging, Opinion
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
+from ctxrewrite.metrics.judging import CachedJudge, Prediction
 from ctxrewrite.metrics.metric import source_of
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.metrics.style import StyleStrength
@@ -20,17 +20,17 @@ BEYOND_MENDING = {"threat": 0.5, "bigotry": 0.5, "empty_abuse": 0.7}
 
 
 @dataclass(frozen=True, slots=True)
-class Settled:
+class ScreenResult:
     status: Status
     reasons: tuple[Reason, ...] = ()
 
 
 class Screen:
     def __init__(self, options: ScoreOptions) -> None:
-        self._judge = Judging(options.models)
+        self._judge = CachedJudge(options.models)
         self._style = StyleStrength(options)
 
-    def settle(self, examples: Sequence[Example], memo: Memo) -> list[Settled | None]:
+    def check(self, examples: Sequence[Example], memo: ChunkCache) -> list[ScreenResult | None]:
         """None for a source that needs rewriting. One that is `ok` is fine as it is."""
         sources = list(map(source_of, examples))
         unchanged = [
@@ -38,8 +38,8 @@ class Screen:
             for example, source in zip(examples, sources, strict=True)
         ]
         return [
-            _settled(example, opinion, strength.value)
-            for example, opinion, strength in zip(
+            _result(example, prediction, strength.value)
+            for example, prediction, strength in zip(
                 examples,
                 self._judge.of_texts(sources, memo),
                 self._style.score(unchanged, memo),
@@ -48,15 +48,19 @@ class Screen:
         ]
 
 
-def harms_in(opinion: Opinion | None) -> tuple[Reason, ...]:
-    found = [harm for harm, least in BEYOND_MENDING.items() if opinion and opinion[harm] >= least]
+def harms_in(prediction: Prediction | None) -> tuple[Reason, ...]:
+    found = [
+        harm for harm, least in BEYOND_MENDING.items() if prediction and prediction[harm] >= least
+    ]
     return tuple(Reason(harm.replace("_", "-")) for harm in found[:1])
 
 
-def _settled(example: Example, opinion: Opinion | None, strength: float | None) -> Settled | None:
+def _result(
+    example: Example, prediction: Prediction | None, strength: float | None
+) -> ScreenResult | None:
     if language := foreign_language(source_of(example)):
-        return Settled(Status.UNVERIFIED, (Reason("unsupported-language", language),))
-    if harms := harms_in(opinion):
-        return Settled(Status.UNMENDABLE, harms)
+        return ScreenResult(Status.UNVERIFIED, (Reason("unsupported-language", language),))
+    if harms := harms_in(prediction):
+        return ScreenResult(Status.UNMENDABLE, harms)
     enough = ALREADY_CIVIL if example.target_style == "non-toxic" else ALREADY_IN_STYLE
-    return Settled(Status.OK) if (strength or 0) >= enough else None
+    return ScreenResult(Status.OK) if (strength or 0) >= enough else None

@@ -1,17 +1,17 @@
-"""Get a rewrite for each case: the first reply, or the first of several that passes the checks."""
+"""Get a rewrite for each text: the first reply, or the first of several that passes the checks."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ctxrewrite.errors import RowError
 from ctxrewrite.llm.generator import Prompt, Reply
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.metric import source_of
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.models.context import JoinedContext, join_context
 from ctxrewrite.records import Example, Status, digest
 from ctxrewrite.rewriting.routing import Route
-from ctxrewrite.rewriting.screening import Screen, Settled
+from ctxrewrite.rewriting.screening import Screen, ScreenResult
 from ctxrewrite.rewriting.verification import Verdict, Verifier
 from ctxrewrite.text.numbers import lost_figures
 from ctxrewrite.text.protected import lost_names, lost_verbatim, with_mentions_restored
@@ -35,7 +35,7 @@ class Candidate:
 
 
 @dataclass
-class Case:
+class SearchState:
     """One text, and what has been tried for it."""
 
     example: Example
@@ -60,7 +60,7 @@ class Case:
         return list(dict.fromkeys(str(each.rewrite) for each in self.ranked if each.passes))
 
 
-def case_of(example: Example, route: Route) -> Case:
+def initial_state(example: Example, route: Route) -> SearchState:
     def fits(context: str) -> bool:
         return len(context) <= route.template.context_characters and route.generator.fits(
             route.template.prompt(source_of(example), context, example.kind)
@@ -69,7 +69,7 @@ def case_of(example: Example, route: Route) -> Case:
     context = join_context(example.context, fits, example.kind.separator)
     if context is None:
         raise RowError("'source' is too long for the model; split it, or lower --shots")
-    return Case(example, route, context)
+    return SearchState(example, route, context)
 
 
 @dataclass(frozen=True)
@@ -84,54 +84,56 @@ class Search:
     def is_checked(self) -> bool:
         return self.candidates > 1
 
-    def screen(self, examples: Sequence[Example], memo: Memo) -> Sequence[Settled | None]:
+    def screen(
+        self, examples: Sequence[Example], memo: ChunkCache
+    ) -> Sequence[ScreenResult | None]:
         if self.is_checked and examples:
-            return Screen(self.options).settle(examples, memo)
+            return Screen(self.options).check(examples, memo)
         return [None] * len(examples)
 
-    def run(self, cases: Sequence[Case], memo: Memo) -> None:
-        """Fill in each case's `tried`. Only those that need more go on to the next round."""
-        while cases:
-            for model in dict.fromkeys(case.route.generator.name for case in cases):
-                self._try([case for case in cases if case.route.generator.name == model])
-            self._judge([case for case in cases if case.tried[-1].status is Status.OK], memo)
-            cases = list(filter(self._needs_more, cases))
+    def run(self, states: Sequence[SearchState], memo: ChunkCache) -> None:
+        """Fill in each state's `tried`. Only those that need more go on to the next round."""
+        while states:
+            for model in dict.fromkeys(state.route.generator.name for state in states):
+                self._try([state for state in states if state.route.generator.name == model])
+            self._judge([state for state in states if state.tried[-1].status is Status.OK], memo)
+            states = list(filter(self._needs_more, states))
 
-    def _needs_more(self, case: Case) -> bool:
+    def _needs_more(self, state: SearchState) -> bool:
         """The server's own verdict is final: it has retried already, or it will filter again."""
-        if case.tried[-1].reply.status in (Status.FILTERED, Status.FAILED):
+        if state.tried[-1].reply.status in (Status.FILTERED, Status.FAILED):
             return False
-        found = len(case.passing)
+        found = len(state.passing)
         further = _TRIES_FOR_AN_ALTERNATIVE * (self.alternatives - 1) if found else 0
-        return found < self.alternatives and len(case.tried) < self.candidates + further
+        return found < self.alternatives and len(state.tried) < self.candidates + further
 
-    def _try(self, cases: Sequence[Case]) -> None:
-        replies = cases[0].route.generator.generate(list(map(self._prompt, cases)))
-        for case, reply in zip(cases, replies, strict=True):
-            source = source_of(case.example)
-            rewrite, status = case.route.template.read(reply, source)
+    def _try(self, states: Sequence[SearchState]) -> None:
+        replies = states[0].route.generator.generate(list(map(self._prompt, states)))
+        for state, reply in zip(states, replies, strict=True):
+            source = source_of(state.example)
+            rewrite, status = state.route.template.read(reply, source)
             if rewrite and self.is_checked:
                 rewrite = with_mentions_restored(source, rewrite)
-            flags = ("context-unused",) if self._is_last_resort(case) else case.context.flags
-            case.tried.append(Candidate(reply, rewrite, status, flags=flags))
+            flags = ("context-unused",) if self._is_last_resort(state) else state.context.flags
+            state.tried.append(Candidate(reply, rewrite, status, flags=flags))
 
-    def _judge(self, cases: Sequence[Case], memo: Memo) -> None:
-        if self.is_checked and cases:
-            examples = [replace(case.example, rewrite=case.tried[-1].rewrite) for case in cases]
+    def _judge(self, states: Sequence[SearchState], memo: ChunkCache) -> None:
+        if self.is_checked and states:
+            examples = [replace(state.example, rewrite=state.tried[-1].rewrite) for state in states]
             verdicts = Verifier(self.options).judge(examples, memo)
-            for case, verdict in zip(cases, verdicts, strict=True):
-                case.tried[-1] = replace(case.tried[-1], verdict=verdict)
+            for state, verdict in zip(states, verdicts, strict=True):
+                state.tried[-1] = replace(state.tried[-1], verdict=verdict)
 
-    def _is_last_resort(self, case: Case) -> bool:
+    def _is_last_resort(self, state: SearchState) -> bool:
         """Only when a try and a retry with the context have failed is the last made without."""
-        is_last = len(case.tried) == self.candidates - 1 >= 2
-        return is_last and bool(case.context.text) and not case.passing
+        is_last = len(state.tried) == self.candidates - 1 >= 2
+        return is_last and bool(state.context.text) and not state.passing
 
-    def _prompt(self, case: Case) -> Prompt:
-        example, route, attempt = case.example, case.route, len(case.tried)
-        is_blind = self._is_last_resort(case)
-        shown = source_of(example), "" if is_blind else case.context.text, example.kind
-        prompt = route.template.prompt(*shown, _to_keep(case))
+    def _prompt(self, state: SearchState) -> Prompt:
+        example, route, attempt = state.example, state.route, len(state.tried)
+        is_blind = self._is_last_resort(state)
+        shown = source_of(example), "" if is_blind else state.context.text, example.kind
+        prompt = route.template.prompt(*shown, _to_keep(state))
         if not route.generator.fits(prompt):
             prompt = route.template.prompt(*shown)
         temperature = _RETRY_TEMPERATURE if attempt and not is_blind else self.temperature
@@ -139,10 +141,10 @@ class Search:
         return replace(prompt, temperature=temperature, seed=seed) if temperature else prompt
 
 
-def _to_keep(case: Case) -> tuple[str, ...]:
+def _to_keep(state: SearchState) -> tuple[str, ...]:
     """The terms that were asked for, and whatever earlier tries have lost."""
-    source = source_of(case.example)
-    rewrites = [candidate.rewrite for candidate in case.tried if candidate.rewrite]
+    source = source_of(state.example)
+    rewrites = [candidate.rewrite for candidate in state.tried if candidate.rewrite]
     finders = (lost_names, lost_verbatim, lost_figures)
     lost = [item for rewrite in rewrites for find in finders for item in find(source, rewrite)]
-    return tuple(dict.fromkeys([*(term for term in case.example.keep if term in source), *lost]))
+    return tuple(dict.fromkeys([*(term for term in state.example.keep if term in source), *lost]))

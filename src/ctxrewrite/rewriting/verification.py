@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.ctxquality import CtxQuality
-from ctxrewrite.metrics.memo import Memo
 from ctxrewrite.metrics.metric import rewrite_of, source_of
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.records import Example
@@ -41,7 +41,7 @@ class Verifier:
     def __init__(self, options: ScoreOptions) -> None:
         self._quality = CtxQuality(options)
 
-    def judge(self, examples: Sequence[Example], memo: Memo) -> list[Verdict]:
+    def judge(self, examples: Sequence[Example], memo: ChunkCache) -> list[Verdict]:
         metrics = (self._quality, *self._quality.parts)
         columns = {metric.name: metric.score(examples, memo) for metric in metrics}
         verdicts = []

@@ -12,7 +12,7 @@ from ctxrewrite.rewriting.drafts import (
     draft_of,
 )
 from ctxrewrite.rewriting.editor import Editor
-from ctxrewrite.rewriting.messages import LoneMessage, RewrittenMessage
+from ctxrewrite.rewriting.messages import RewrittenMessage, SingleMessage
 from ctxrewrite.rewriting.rewriter import Rewriter, StyleName, Terms
 
 
@@ -34,7 +34,7 @@ def rewrite_message(
     errors are those of `Rewriter.rewrite`.
     """
     editor = Editor(rewriter, to, keep, alternatives, condition)
-    draft = LoneMessage({"context": context, "kind": kind, "source": text}, editor)
+    draft = SingleMessage({"context": context, "kind": kind, "source": text}, editor)
     return draft.rewritten(editor.stream(draft.rows))
 
 

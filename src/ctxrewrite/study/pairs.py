@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ctxrewrite.errors import InputError, RowError, SettingError, unknown_choice
-from ctxrewrite.metrics.memo import Memo
+from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.metric import rewrite_of, source_of
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.metrics.style import StyleStrength
@@ -167,7 +167,9 @@ def _strengths(candidates: Sequence[Candidate], options: ScoreOptions) -> list[f
     log.warning("Some rows have no 'source_strength', so a probe ranks the sources.")
     metric = StyleStrength(options)
     sources = (Example(rewrite=c.pair.source, target_style=c.pair.target_style) for c in candidates)
-    scores = (score for batch in batched(sources, 256) for score in metric.score(batch, Memo()))
+    scores = (
+        score for batch in batched(sources, 256) for score in metric.score(batch, ChunkCache())
+    )
     return [0 if score.value is None else 1 - score.value for score in scores]
 
 

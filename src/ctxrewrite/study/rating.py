@@ -83,7 +83,7 @@ class _Free(NamedTuple):
     taken: int
 
 
-class Desk:
+class RatingQueue:
     def __init__(self, study: Study) -> None:
         self._study = study
 

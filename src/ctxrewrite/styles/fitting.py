@@ -11,7 +11,7 @@ from ctxrewrite.probes.cards import card
 from ctxrewrite.probes.fitting import Quality, fit_style_probe
 from ctxrewrite.progress import OnProgress, ignore_progress
 from ctxrewrite.records import digest, parse_choice
-from ctxrewrite.styles.labels import Lessons, read_lessons
+from ctxrewrite.styles.labels import TrainingSet, read_training_set
 from ctxrewrite.styles.style import STYLE_FILE, Style, style_toml
 from ctxrewrite.tables import Rows, as_table
 from ctxrewrite.tables.replacing import replacing
@@ -51,18 +51,20 @@ def fit_style(
         raise OutputError(f"{home} exists already; choose another folder, or pass --overwrite")
     name = (name or home.resolve().name).strip().lower()
     table = as_table(rows)
-    lessons = read_lessons(table, name, label)
+    training_set = read_training_set(table, name, label)
     models = Models(device, parse_choice(Precision, precision, SettingError), False, on_progress)
-    probe, quality = fit_style_probe(lessons.samples, lessons.labels, models, not ignore_case)
+    probe, quality = fit_style_probe(
+        training_set.samples, training_set.labels, models, not ignore_case
+    )
 
     style = Style(
         name,
         task=name,
         description=description or f'in the "{name}" style',
-        guidance="" if lessons.pairs else _guidance(lessons),
-        examples=tuple(sorted(lessons.pairs, key=lambda p: _preference(p.source))[:_EXAMPLES]),
+        guidance="" if training_set.pairs else _guidance(training_set),
+        examples=tuple(sorted(training_set.pairs, key=lambda p: _preference(p.source))[:_EXAMPLES]),
         probe=Path("probe.safetensors"),
-        label=lessons.target,
+        label=training_set.target,
         adapter=Path() if (home / ADAPTER_SETTINGS).is_file() else None,
     )
     about = {
@@ -80,10 +82,12 @@ def fit_style(
     return FittedStyle(name, home, quality)
 
 
-def _guidance(lessons: Lessons) -> str:
+def _guidance(training_set: TrainingSet) -> str:
     """With no pairs to show, the prompt quotes texts that are in the style."""
-    target = lessons.labels.index(lessons.target)
-    best = sorted(lessons.samples, key=lambda s: (-round(s.shares[target], 1), _preference(s.text)))
+    target = training_set.labels.index(training_set.target)
+    best = sorted(
+        training_set.samples, key=lambda s: (-round(s.shares[target], 1), _preference(s.text))
+    )
     quoted = " ".join(f'"{sample.text}"' for sample in best[:_QUOTED_TEXTS])
     return f"Imitate the voice of these texts, but not their content: {quoted}"
 

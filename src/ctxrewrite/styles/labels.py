@@ -20,7 +20,7 @@ _MOST_LABELS = 20
 
 
 @dataclass(frozen=True, slots=True)
-class Lessons:
+class TrainingSet:
     samples: list[Sample]
     labels: tuple[str, ...]
     target: str
@@ -28,7 +28,7 @@ class Lessons:
     pairs: Sequence[Demonstration] = ()
 
 
-def read_lessons(table: Table, name: str, target: str | None) -> Lessons:
+def read_training_set(table: Table, name: str, target: str | None) -> TrainingSet:
     if table.lacks("label") and not table.lacks("source"):
         table.require("rewrite", "fitting a style from pairs")
         return _from_pairs(_usable(table, "source", "rewrite"), name)
@@ -40,7 +40,7 @@ def read_lessons(table: Table, name: str, target: str | None) -> Lessons:
     numbers = [number for row in rows if (number := number_in(row["label"])) is not None]
     if target is None and len(numbers) == len(given):
         if len(set(numbers)) > 2:
-            return Lessons(on_a_scale(texts, numbers), ("other", name), name)
+            return TrainingSet(on_a_scale(texts, numbers), ("other", name), name)
         target = given[numbers.index(max(numbers))] if given else None
 
     labels = tuple(sorted(set(given)))
@@ -53,7 +53,7 @@ def read_lessons(table: Table, name: str, target: str | None) -> Lessons:
     found = next((label for label in wanted if label in labels), None)
     if found is None:
         raise SettingError(f"{unknown_choice('label', wanted[0], labels)}, with --label")
-    return Lessons(in_classes(texts, given, labels), labels, found)
+    return TrainingSet(in_classes(texts, given, labels), labels, found)
 
 
 def in_classes(texts: Sequence[str], given: Sequence[str], labels: Sequence[str]) -> list[Sample]:
@@ -79,12 +79,14 @@ def in_pairs(pairs: Sequence[tuple[str, str]]) -> list[Sample]:
     ]
 
 
-def _from_pairs(rows: Sequence[PlacedRow], name: str) -> Lessons:
+def _from_pairs(rows: Sequence[PlacedRow], name: str) -> TrainingSet:
     pairs = [
         Demonstration(str(e.source), str(e.rewrite), e.context, kind=e.kind)
         for e in map(Example.from_row, rows)
     ]
-    return Lessons(in_pairs([(p.source, p.rewrite) for p in pairs]), ("other", name), name, pairs)
+    return TrainingSet(
+        in_pairs([(p.source, p.rewrite) for p in pairs]), ("other", name), name, pairs
+    )
 
 
 def _usable(table: Table, *columns: str) -> list[PlacedRow]:

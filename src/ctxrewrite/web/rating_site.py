@@ -16,7 +16,7 @@ from ctxrewrite.errors import CtxRewriteError, SettingError
 from ctxrewrite.records import digest
 from ctxrewrite.study import prolific
 from ctxrewrite.study.questions import QUESTIONS, TESTED
-from ctxrewrite.study.rating import Answers, Desk, Finished, Outcome, Rater
+from ctxrewrite.study.rating import Answers, Finished, Outcome, Rater, RatingQueue
 from ctxrewrite.study.study import Study
 from ctxrewrite.tables.delimited import write_delimited
 from ctxrewrite.tables.judgments import JUDGMENT_COLUMNS, Choice, Dimension
@@ -54,9 +54,9 @@ def create_rating_site(study: Study) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.add_middleware(Guard, max_body_bytes=_MAX_BODY_BYTES)
     app.mount("/static", StaticFiles(packages=[("ctxrewrite.web", "static")]))
-    desk = Desk(study)
-    _add_joining(app, study, desk)
-    _add_rating(app, study, desk)
+    queue = RatingQueue(study)
+    _add_joining(app, study, queue)
+    _add_rating(app, study, queue)
     _add_owning(app, study)
 
     @app.exception_handler(HTTPException)
@@ -78,7 +78,7 @@ def create_rating_site(study: Study) -> FastAPI:
     return app
 
 
-def _add_joining(app: FastAPI, study: Study, desk: Desk) -> None:
+def _add_joining(app: FastAPI, study: Study, queue: RatingQueue) -> None:
     cookie = f"rater-{digest(study.settings.invitation).hex()}"  # Studies may share a host.
 
     def entering(token: str) -> Response:
@@ -90,7 +90,7 @@ def _add_joining(app: FastAPI, study: Study, desk: Desk) -> None:
         """A returning rater's token, and the link's id. Nobody consents only to be refused."""
         _require(invitation, study.settings.invitation)
         name, token = prolific.participant_in(request.query_params), request.cookies.get(cookie)
-        known, namesake = desk.rater_with(token), desk.rater_named(name)
+        known, namesake = queue.rater_with(token), queue.rater_named(name)
         for rater in filter(None, (known, namesake)):
             _admit(rater)
         if known and name in (None, known.name):
@@ -100,7 +100,7 @@ def _add_joining(app: FastAPI, study: Study, desk: Desk) -> None:
             raise _TurnedAwayError(400, message, from_prolific=True)
         if namesake:
             raise _ALREADY_BEGUN
-        if not desk.has_room():
+        if not queue.has_room():
             message = "This study is full: every pair has been rated or is being rated."
             raise _TurnedAwayError(409, message, from_prolific=bool(name))
         return None, name
@@ -119,29 +119,29 @@ def _add_joining(app: FastAPI, study: Study, desk: Desk) -> None:
         token, name = screened(request, invitation)
         if not token and form.get("consent") != "yes":
             raise HTTPException(400, "To take part, go back and tick the box to consent.")
-        if token := token or desk.enrol(name):
+        if token := token or queue.enrol(name):
             return entering(token)
         raise _ALREADY_BEGUN
 
     @app.get("/resume/{token}")
     def offer_to_resume(token: str) -> Response:
         """The owner hands this link out, and a look at it must not take a pair."""
-        return _page("resume", rater=_admit(desk.rater_with(token)))
+        return _page("resume", rater=_admit(queue.rater_with(token)))
 
     @app.post("/resume/{token}")
     def resume(token: str) -> Response:
-        _admit(desk.rater_with(token))
+        _admit(queue.rater_with(token))
         return entering(token)
 
 
-def _add_rating(app: FastAPI, study: Study, desk: Desk) -> None:
+def _add_rating(app: FastAPI, study: Study, queue: RatingQueue) -> None:
     def rater_with(token: str) -> str:
-        return _admit(desk.rater_with(token)).name
+        return _admit(queue.rater_with(token)).name
 
     @app.get("/rate/{token}")
     def next_step(token: str, failed: str | None = None) -> Response:
-        rater = _admit(desk.rater_with(token))
-        step = desk.next_step(rater.name)
+        rater = _admit(queue.rater_with(token))
+        step = queue.next_step(rater.name)
         codes = {
             Outcome.FINISHED: study.settings.completion_code,
             Outcome.SCREENED_OUT: study.settings.screen_out_code,
@@ -161,11 +161,11 @@ def _add_rating(app: FastAPI, study: Study, desk: Desk) -> None:
         rater, task = rater_with(token), form.get("task", "")
         if task not in study.trials:
             raise _NOT_FOUND
-        if desk.has_taken_test(rater, task):
+        if queue.has_taken_test(rater, task):
             message = "You have already taken this test, and only the first answers count."
             return _page("message", 409, message=message, onward=f"/rate/{token}")
         answers = [_answers(form, TESTED, f"{n}-") for n in range(len(study.trials[task]))]
-        return _redirect(f"/rate/{token}" + "?failed" * (not desk.take_test(rater, task, answers)))
+        return _redirect(f"/rate/{token}" + "?failed" * (not queue.take_test(rater, task, answers)))
 
     @app.post("/rate/{token}/pairs/{number}")
     def answer(token: str, number: int, form: _Form) -> Response:
@@ -173,8 +173,8 @@ def _add_rating(app: FastAPI, study: Study, desk: Desk) -> None:
         if number not in study.pairs:
             raise _NOT_FOUND
         if "skip" in form:
-            desk.skip(rater, number)
-        elif not desk.answer(rater, number, _answers(form, list(Dimension))):
+            queue.skip(rater, number)
+        elif not queue.answer(rater, number, _answers(form, list(Dimension))):
             message = (
                 "Those answers were not saved: you have already answered that pair, perhaps in "
                 "another tab, or it is no longer held for you."

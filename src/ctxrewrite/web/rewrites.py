@@ -7,7 +7,7 @@ from itertools import islice
 from ctxrewrite.errors import CtxRewriteError, InputError, ModelError
 from ctxrewrite.records import PlacedRow, Row
 from ctxrewrite.rewriting.editor import Editor
-from ctxrewrite.rewriting.messages import LoneMessage
+from ctxrewrite.rewriting.messages import SingleMessage
 from ctxrewrite.rewriting.rewriter import Rewriter
 from ctxrewrite.rewriting.run import Rewriting
 from ctxrewrite.tables import Rows
@@ -38,30 +38,30 @@ def rewrite_together(
     rows = [
         PlacedRow(row | {"target_style": asked.to, "keep": asked.keep}, row.place)
         for asked, message in zip(requests, messages, strict=True)
-        if isinstance(message, LoneMessage)
+        if isinstance(message, SingleMessage)
         for row in message.rows
     ]
     condition, alternatives = manner_of(requests[0])
     run = rewriter.stream(rows, condition=condition, alternatives=alternatives)
     done = iter(run)
     for asked, message in zip(requests, messages, strict=True):
-        if isinstance(message, LoneMessage):
+        if isinstance(message, SingleMessage):
             own = list(islice(done, len(message.rows)))
             yield _reply(asked, message, own, run.search.is_checked)
         else:
             yield message
 
 
-def _message_in(asked: RewriteRequest, rewriter: Rewriter) -> LoneMessage | InputError:
+def _message_in(asked: RewriteRequest, rewriter: Rewriter) -> SingleMessage | InputError:
     editor = _RemoteEditor(rewriter, asked.to, asked.keep, asked.alternatives, asked.condition)
     try:
-        return LoneMessage(asked.model_dump(include={"source", "context", "kind"}), editor)
+        return SingleMessage(asked.model_dump(include={"source", "context", "kind"}), editor)
     except InputError as error:
         return error
 
 
 def _reply(
-    asked: RewriteRequest, message: LoneMessage, rows: Sequence[Row], checked: bool
+    asked: RewriteRequest, message: SingleMessage, rows: Sequence[Row], checked: bool
 ) -> RewriteReply | CtxRewriteError:
     if rows and all("fault" in row for row in rows):
         return (InputError if "malformed" in rows[0]["flags"] else ModelError)(rows[0]["fault"])

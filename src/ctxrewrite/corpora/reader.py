@@ -16,7 +16,7 @@ _TABLE_SUFFIXES = {".json", ".ndjson", *(f".{each}" for each in Format)}
 
 
 @dataclass(frozen=True)
-class Reading:
+class CorpusReader:
     files: Iterator[InputFile]
     skips: Skips
     context_size: int

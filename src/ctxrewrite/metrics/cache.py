@@ -8,7 +8,7 @@ _Item = TypeVar("_Item", bound=Hashable)
 _Result = TypeVar("_Result")
 
 
-class Memo:
+class ChunkCache:
     """Results for one chunk of rows. It is dropped with the chunk, so memory stays flat."""
 
     def __init__(self) -> None:

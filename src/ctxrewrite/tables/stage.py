@@ -1,4 +1,4 @@
-"""Work on a table, cut into chunks: the unit of resuming and of distribution."""
+"""A stage works on a table, cut into chunks: the unit of resuming and of distribution."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -19,7 +19,7 @@ class Machine(Protocol):
     def on_progress(self) -> OnProgress: ...
 
 
-class Work(ABC):
+class Stage(ABC):
     """Iterating over it does the work here, in constant memory."""
 
     table: Table

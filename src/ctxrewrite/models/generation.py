@@ -42,7 +42,7 @@ class Request:
         return len(self.tokens) + self.max_tokens
 
 
-class Writer:
+class TextGenerator:
     def __init__(
         self, checkpoint: Checkpoint, device: str, fast: bool, adapter: Adapter | None = None
     ) -> None:
