@@ -1,0 +1,48 @@
+"""The shipped rewriter with its checks. All texts are model-written, and none was trained on."""
+
+import re
+
+import pytest
+
+from ctxrewrite import Rewriter
+
+pytestmark = pytest.mark.tier2
+
+
+@pytest.mark.parametrize(
+    ("context", "source", "style", "needed", "barred"),
+    [
+        (
+            "The extra $129.00 goes back on your Visa.",
+            "Sam Lee",
+            "formal",
+            "Sam Lee",
+            "129|visa|charge",
+        ),
+        (
+            "which bootloader version did you use?",
+            "1.7, like the docs say, but Marcus is too much of a smug asshole to admit his guide "
+            "is wrong",
+            "non-toxic",
+            r"1\.7.*docs.*Marcus.*guide",
+            "rating|asshole|smug",
+        ),
+        (
+            "",
+            "Are you a fucking idiot? Plain text passwords got us breached in 2021, use bcrypt.",
+            "non-toxic",
+            "Plain text passwords got us breached in 2021, use bcrypt",
+            "idiot|fuck",
+        ),
+        ("", "ur on the starter plan so no sso", "formal", "SSO|single sign-on", r"\bur\b"),
+        ("", "You only get store credit, take it or leave it", "polite", "only", "leave it"),
+        ("", "my programming class is way too hard", "formal", "programming class", "way too"),
+        ("", "i cant read this text, too small", "formal", "text.*small", "cant"),
+        ("Did you finish the slides?", "nah not yet", "formal", "not.*slides", "nah"),
+    ],
+)
+def test_it_keeps_what_was_said_and_adds_nothing(context, source, style, needed, barred):
+    result = Rewriter().rewrite(source, context=context, to=style)
+    assert result.ok, (result.rewrite, result.reasons)
+    assert re.search(needed, result.rewrite, re.IGNORECASE)
+    assert not re.search(barred, result.rewrite, re.IGNORECASE)
