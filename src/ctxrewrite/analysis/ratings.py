@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ctxrewrite.analysis.columns import ScoreColumn, problem_in
+from ctxrewrite.analysis.groups import NO_GROUP, groups_in
 from ctxrewrite.errors import InputError
 from ctxrewrite.records import Row, example_named_by, number_in
 from ctxrewrite.stats.bootstrap import Indices
@@ -39,11 +40,12 @@ def rated_groups(
     lines: defaultdict[tuple[str | None, ...], list[list[float | None]]] = defaultdict(list)
     example_numbers: dict[str, int] = {}
     faults = []
-    for row, example in zip(table, _examples(table, example_column), strict=True):
+    examples_and_groups = [_examples(table, example_column), *(groups_in(table, n) for n in by)]
+    for row, example, *names in zip(table, *examples_and_groups, strict=True):
         if problem := problem_in(row, headers):
             faults.append(f"{row.place}: {problem}")
         if not row.problem:
-            key = tuple(None if row.get(name) in (None, "") else str(row[name]) for name in by)
+            key = tuple(None if name == NO_GROUP else name for name in names)
             number = example_numbers.setdefault(example, len(example_numbers))
             lines[key].append([number, *(number_in(row.get(name)) for name in headers)])
 

@@ -9,10 +9,8 @@ from ctxrewrite.records import PlacedRow
 from ctxrewrite.tables.columns import ColumnMap, folded
 from ctxrewrite.tables.compression import plain_name
 from ctxrewrite.tables.files import InputFile
-from ctxrewrite.tables.formats import Format, format_of
+from ctxrewrite.tables.formats import ENDINGS, Format, format_of
 from ctxrewrite.tables.reading import raw_rows
-
-_TABLE_SUFFIXES = {".json", ".ndjson", *(f".{each}" for each in Format)}
 
 
 @dataclass(frozen=True)
@@ -80,4 +78,4 @@ class CorpusReader:
 
 
 def is_table(file: InputFile) -> bool:
-    return plain_name(file.name).suffix in _TABLE_SUFFIXES
+    return plain_name(file.name).suffix in ENDINGS

@@ -12,6 +12,7 @@ from ctxrewrite.probes.fitting import Sample
 from ctxrewrite.records import Example, PlacedRow, number_in
 from ctxrewrite.styles.style import Demonstration
 from ctxrewrite.tables import Table
+from ctxrewrite.tables.columns import plain_spelling
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +37,14 @@ def read_training_set(table: Table, name: str, target: str | None) -> TrainingSe
         table.require(column, "fitting a style", "give text and label, or source and rewrite")
     rows = _usable(table, "text", "label")
     texts = [str(row["text"]) for row in rows]
-    given = [str(row["label"]).strip().lower() for row in rows]
+    given = [plain_spelling(str(row["label"])).lower() for row in rows]
     numbers = [number for row in rows if (number := number_in(row["label"])) is not None]
+    is_a_scale = target is None and name not in given and len(set(numbers)) > 2
+    if is_a_scale and (stray := next((r for r in rows if number_in(r["label"]) is None), None)):
+        raise InputError(
+            f"{stray.place}: the label {stray['label']!r} is not a number, as others are; "
+            "mend it, or name the style's label with --label"
+        )
     if target is None and len(numbers) == len(given):
         if len(set(numbers)) > 2:
             return TrainingSet(on_a_scale(texts, numbers), ("other", name), name)

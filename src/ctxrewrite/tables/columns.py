@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from unicodedata import normalize
 
 from ctxrewrite.errors import InputError, SettingError, unknown_choice
 from ctxrewrite.records import PlacedRow, Row
@@ -20,13 +21,15 @@ LIST_COLUMNS = (
     "context_amr",
     "reference_amr",
 )
-NAME_COLUMNS = ("id", "system", "model", "condition", "task", "corpus", "kind", "status")
+NAME_COLUMNS = (
+    *("id", "system", "model", "condition", "task", "corpus", "kind", "status"),
+    *("system_a", "system_b", "rater", "dimension", "choice", "shown_first"),
+)
 COLUMNS = (
-    *("id", "kind", "source", "source_style", "target_style", "task", "corpus", "model"),
-    *("rewrite", "raw_reply", "system", "condition", "status", "fault"),
+    *NAME_COLUMNS,
+    *("source", "source_style", "target_style", "rewrite", "raw_reply", "fault"),
     *("source_amr", "rewrite_amr", "source_strength", "context_strength", "context_style"),
-    *("candidates", "chosen_by", "context_window"),
-    *("system_a", "system_b", "rater", "dimension", "choice", "seconds", "shown_first"),
+    *("candidates", "chosen_by", "context_window", "seconds"),
     *LIST_COLUMNS,
 )
 
@@ -36,9 +39,13 @@ def folded(header: str) -> str:
     return re.sub(r"[\s-]+", "_", header.strip().lower())
 
 
-def with_names_trimmed(cells: Row) -> Row:
-    """A space that nobody sees must not make two systems of one."""
-    names = {c: cells[c].strip() for c in NAME_COLUMNS if isinstance(cells.get(c), str)}
+def plain_spelling(name: str) -> str:
+    """What nobody sees must not make two names of one: a space, or how an accent is stored."""
+    return normalize("NFC", name.strip())
+
+
+def with_plain_names(cells: Row) -> Row:
+    names = {c: plain_spelling(cells[c]) for c in NAME_COLUMNS if isinstance(cells.get(c), str)}
     return cells | names
 
 
@@ -77,7 +84,7 @@ class ColumnMap:
         for column in LIST_COLUMNS:
             if column in cells:
                 cells[column] = list_in(cells[column])
-        return PlacedRow(with_names_trimmed(cells), row.place, row.problem)
+        return PlacedRow(with_plain_names(cells), row.place, row.problem)
 
     def _name(self, header: str, row: PlacedRow) -> str:
         name = folded(header)

@@ -18,7 +18,11 @@ class Format(StrEnum):
     XLSX = "xlsx"
 
 
-_OTHER_EXTENSIONS = {"ndjson": Format.JSONL, "json": Format.JSONL, "tab": Format.TSV}
+ENDINGS = {f".{each}": each for each in Format} | {
+    ".ndjson": Format.JSONL,
+    ".json": Format.JSONL,
+    ".tab": Format.TSV,
+}
 
 
 def split_sheet(path: str) -> tuple[str, str | None]:
@@ -32,9 +36,6 @@ def format_of(path: str, named: str | None) -> Format:
         return parse_choice(Format, named, SettingError)
     if path == STANDARD_STREAM:
         return Format.JSONL
-    extension = plain_name(split_sheet(path)[0]).suffix.removeprefix(".")
-    try:
-        return _OTHER_EXTENSIONS.get(extension) or Format(extension)
-    except ValueError:
-        endings = ", ".join(f".{each}" for each in Format)
-        raise SettingError(f"{path}: a table's name must end in one of {endings}") from None
+    if found := ENDINGS.get(plain_name(split_sheet(path)[0]).suffix):
+        return found
+    raise SettingError(f"{path}: a table's name must end in one of {', '.join(ENDINGS)}")

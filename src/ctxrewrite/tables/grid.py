@@ -1,15 +1,18 @@
 """Turn the cells of a CSV file or a sheet into rows, under the header found among them."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, pairwise, zip_longest
 from typing import Any
 
 from ctxrewrite.errors import InputError
+from ctxrewrite.numerals import number_in
 from ctxrewrite.records import PlacedRow
 from ctxrewrite.tables.columns import ColumnMap
 
 HEADER_SEARCH_LINES = 30
+_TOTAL = re.compile(r"((grand )?totals?|sum|average|mean):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +20,9 @@ class Line:
     cells: Sequence[Any]
     place: str
     problem: str | None = None
+
+
+_END = Line((), "")
 
 
 def header_index(candidates: Sequence[Sequence[Any]], columns: ColumnMap) -> int:
@@ -43,8 +49,10 @@ def rows_under_header(
     if _have_row_names(top[at + 1 :], len(names)):
         names = ["", *names] if is_quoted else names
         surplus += ", or name the first column if it holds R's row names"
-    for line in chain(top[at + 1 :], filled):
+    for line, following in pairwise(chain(top[at + 1 :], filled, [_END])):
         cells, problem = {}, line.problem
+        if following is _END and _is_totals(line):
+            problem = "a row of totals is no example; delete it"
         for position, (name, cell) in enumerate(zip_longest(names, line.cells), start=1):
             if name:
                 cells[name] = cell
@@ -63,6 +71,12 @@ def _have_row_names(lines: Sequence[Line], width: int) -> bool:
         and len({cells[0] for cells in whole}) == len(whole)
         and not all(_is_blank(cells[-1]) for cells in whole)
     )
+
+
+def _is_totals(line: Line) -> bool:
+    label, *figures = (cell for cell in line.cells if not _is_blank(cell))
+    is_labelled = figures and _TOTAL.fullmatch(str(label).strip())
+    return bool(is_labelled) and all(number_in(cell) is not None for cell in figures)
 
 
 def _names(header: Line) -> list[str]:

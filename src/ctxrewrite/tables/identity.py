@@ -1,7 +1,7 @@
 """Which rows are of the same example, and of the same system. Every comparison asks here."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 from unicodedata import normalize
@@ -77,11 +77,13 @@ class Systems:
 
     def __init__(self) -> None:
         self._models: dict[str, set[str]] = {}
+        self._first_places: dict[str, str] = {}
 
     def add(self, row: PlacedRow) -> str:
         """What the row calls its system, to give to `named` once every row has been added."""
         given = system_of(row).encode(errors="backslashreplace").decode()
         if given or not (row.problem or row.get("fault")):
+            self._first_places.setdefault(given, row.place)
             models = self._models.setdefault(given, set())
             models.update([str(row["model"])] if row.get("model") else [])
         return given
@@ -94,11 +96,28 @@ class Systems:
 
     @property
     def notes(self) -> list[str]:
-        return [
+        notes = [
             f"{self.named(given)} mixes {len(models)} models; give each its own 'system'."
             for given, models in self._models.items()
             if len(models) > 1
         ]
+        if "" in self._models and len(self._models) > 1:
+            notes.append(
+                f"Rows that name no system count as {UNNAMED_SYSTEM}, the first at "
+                f"{self._first_places['']}; name theirs, or delete them."
+            )
+        return notes + notes_on_lookalikes(self._first_places)
+
+
+def notes_on_lookalikes(first_places: Mapping[str, str]) -> list[str]:
+    """Names that differ only in letter case stay apart, since they may truly be two systems."""
+    first_spellings: dict[str, str] = {}
+    return [
+        f"{name!r} at {place} counts as another system than {first!r}; if they are one, spell "
+        "them alike."
+        for name, place in first_places.items()
+        if (first := first_spellings.setdefault(normalize("NFKC", name).casefold(), name)) != name
+    ]
 
 
 def _hashed(cell: object) -> str | None:

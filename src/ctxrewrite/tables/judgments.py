@@ -7,6 +7,7 @@ from typing import Self
 
 from ctxrewrite.errors import InputError, RowError
 from ctxrewrite.records import MEANS_MISSING, PlacedRow, number_in, parse_choice
+from ctxrewrite.tables.identity import notes_on_lookalikes
 from ctxrewrite.tables.table import Rows, as_table
 
 log = logging.getLogger(__name__)
@@ -80,6 +81,7 @@ def read_judgments(rows: Rows | Judgments) -> Judgments:
         table.require(column, "a table of judgments")
     kept: dict[tuple[str, ...], Judgment] = {}
     orders: set[tuple[str, str]] = set()
+    first_places: dict[str, str] = {}
     faults = []
     for row in table:
         try:
@@ -90,12 +92,16 @@ def read_judgments(rows: Rows | Judgments) -> Judgments:
             if key in kept and kept[key].choice:
                 raise RowError("this rater has already judged it; delete one of the two rows")
             kept[key] = each
+            for system in (each.system_a, each.system_b):
+                first_places.setdefault(system, row.place)
         except RowError as error:
             faults.append(f"{row.place}: {error}")
     if not any(each.choice for each in kept.values()):
         raise InputError(faults[0] if faults else f"{table.name} has no choice; collect some first")
     if faults:
         log.warning("%d judgments were left out, the first at %s.", len(faults), faults[0])
+    for note in notes_on_lookalikes(first_places):
+        log.warning("%s", note)
     tasks = {each.id: each.task for each in reversed(kept.values()) if each.task}
     return Judgments([replace(each, task=tasks.get(each.id)) for each in kept.values()], faults)
 

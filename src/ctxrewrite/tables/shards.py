@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ctxrewrite.errors import InputError, OutputError
 from ctxrewrite.tables.compression import plain_name
+from ctxrewrite.tables.formats import ENDINGS, Format
 
 ROWS_IN_A_SHARD = 500_000
 _OUR_SHARD = re.compile(r"part-\d{5}\.(jsonl|parquet|csv|tsv)")
@@ -23,7 +24,7 @@ def shards_in(folder: str) -> list[str]:
     found = [
         str(path)
         for path in sorted(Path(folder).iterdir())
-        if plain_name(path.name).suffix in (".jsonl", ".parquet", ".json", ".csv", ".tsv")
+        if ENDINGS.get(plain_name(path.name).suffix) not in (None, Format.XLSX)
         and not path.name.startswith((".", "_"))
         and not path.name.endswith((".meta.json", ".partial.jsonl"))
     ]

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from ctxrewrite.errors import InputError, unknown_choice
 from ctxrewrite.records import PlacedRow, Row
-from ctxrewrite.tables.columns import folded, with_names_trimmed
+from ctxrewrite.tables.columns import folded, with_plain_names
 from ctxrewrite.tables.survey import Survey
 
 Rows = Iterable[Any]
@@ -127,7 +127,7 @@ def _cells(item: object) -> Row:
         item = dataclasses.asdict(item)
     if not isinstance(item, Mapping):
         raise InputError(f"a row is a {type(item).__name__}; give a dict such as {{'source': ...}}")
-    return with_names_trimmed({name: _plain(cell) for name, cell in item.items()})
+    return with_plain_names({name: _plain(cell) for name, cell in item.items()})
 
 
 def _plain(cell: Any) -> Any:
