@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from ctxrewrite import CtxRewriteError, correlate, read_table
-from ctxrewrite.styles.labels import read_lessons
+from ctxrewrite.styles.labels import read_training_set
 from ctxrewrite.tables import as_table
 from ctxrewrite.tables.identity import Examples, subject_of
 from ctxrewrite.tables.judgments import read_judgments
@@ -54,7 +54,7 @@ def test_a_task_in_another_letter_case_is_one_group():
 def test_one_bad_cell_does_not_turn_a_scale_into_classes():
     rows = [{"text": "hi", "label": label} for label in ("1", "2", "#DIV/0!", "5")]
     with pytest.raises(CtxRewriteError, match="row 3: the label '#DIV/0!' is not a number"):
-        read_lessons(as_table(rows), "formal", None)
+        read_training_set(as_table(rows), "formal", None)
 
 
 def keys(*rows):
