@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ctxrewrite.errors import SettingError
 from ctxrewrite.experiment.settings import CorpusSettings, ModelSettings, Settings
+from ctxrewrite.llm.backends import model_named
 from ctxrewrite.llm.endpoint import Endpoint
 from ctxrewrite.metrics.plugins import is_address
 from ctxrewrite.metrics.scorer import Scorer
@@ -65,10 +66,12 @@ class Setup:
         given = model.given("model", "name")
         server = {name: getattr(model, name) for name in given if name in _OF_A_SERVER}
         given = {name: value for name, value in given.items() if name not in server}
-        if server and not model.base_url:
-            raise SettingError(f"{model.label}: {next(iter(server))} is for a server; add base_url")
-        name = model.model
-        generator = Endpoint(name, cache=True, **server) if server else self._located(name)
+        generator = model_named(
+            model.model if model.base_url else self._located(model.model),
+            server | {"cache": True} if server else {},
+            is_served=bool(model.base_url),
+            refusal=lambda option: f"{model.label}: {option} is for a server; add base_url",
+        )
         return Rewriter(
             generator, seed=self.settings.seed, styles=self.styles(), **given, **self.machine
         )

@@ -8,7 +8,7 @@ from typing import Self
 
 from ctxrewrite import defaults
 from ctxrewrite.errors import SettingError, require_at_least
-from ctxrewrite.llm.generator import Generator
+from ctxrewrite.llm.backends import Model, portable_name
 from ctxrewrite.models.pool import Models, Precision
 from ctxrewrite.progress import OnProgress, ignore_progress
 from ctxrewrite.records import parse_choice
@@ -47,7 +47,7 @@ class ScoreOptions:
     """Folders of your own styles, which rows can then name in `target_style`."""
     style_models: str | Sequence[str] = ()
     """Classifiers to average in place of the judge: `ID`, `ID=LABEL,LABEL`, or `paper`."""
-    rubric_model: str | os.PathLike[str] | Generator | None = None
+    rubric_model: Model | None = None
     """The chat model that grades `rubric`: one to run here, an `Endpoint`, or your own back end."""
     rubric: str | None = None
     """What earns each grade from 1 to 5, in place of the built-in rubric."""
@@ -65,9 +65,10 @@ class ScoreOptions:
 
     def portable(self) -> Self:
         """The same settings, with nothing that ties them to this process."""
-        if not isinstance(self.rubric_model, str | os.PathLike | None):
-            raise SettingError("--ray runs local models; for a server, raise --concurrency")
-        return replace(self, on_progress=ignore_progress, styles=self.catalog.folders)
+        grader = portable_name(self.rubric_model) if self.rubric_model else None
+        return replace(
+            self, on_progress=ignore_progress, styles=self.catalog.folders, rubric_model=grader
+        )
 
     def knowing(self, to: str | os.PathLike[str] | None) -> Self:
         """The settings for one call, whose `to` may be a style's folder."""

@@ -2,16 +2,15 @@
 
 import hashlib
 import json
-import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
 
 from ctxrewrite.errors import SettingError
+from ctxrewrite.llm.backends import generator_for
 from ctxrewrite.llm.cache import ReplyCache
 from ctxrewrite.llm.generator import Generator, Message, Prompt, Reply
-from ctxrewrite.llm.local import LocalGenerator
 from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.metric import TOO_LONG, Metric, Score, rewrite_of, source_of
 from ctxrewrite.metrics.options import ScoreOptions
@@ -114,11 +113,9 @@ class Rubric(Metric):
 
     @cached_property
     def _grader(self) -> Generator:
-        model = self._options.rubric_model
-        if not model:
+        if not self._options.rubric_model:
             raise SettingError("rubric needs a chat model to ask; name one with --rubric-model")
-        if isinstance(model, str | os.PathLike):
-            model = LocalGenerator(os.fspath(model), self._options.models)
+        model = generator_for(self._options.rubric_model, self._options.models)
         if not model.is_chat:
             raise SettingError(f"{model.name} is a base model; give --rubric-model a chat model")
         return model

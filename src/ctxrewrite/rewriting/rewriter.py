@@ -12,7 +12,7 @@ from typing import Any, overload
 from ctxrewrite import defaults
 from ctxrewrite.deadline import Deadline, current_deadline
 from ctxrewrite.errors import DeadlineError, SettingError, require_at_least
-from ctxrewrite.llm.generator import Generator
+from ctxrewrite.llm.backends import Model
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.models.pool import Precision
 from ctxrewrite.progress import OnProgress, ignore_progress
@@ -42,7 +42,7 @@ Terms = str | Sequence[str]
 class Rewriter:
     """Rewrites text into a style with a tuned or a prompted model, and checks the result."""
 
-    model: str | os.PathLike[str] | Generator = defaults.MODEL
+    model: Model = defaults.MODEL
     """A Hub id or folder of a model or PEFT adapter, an `Endpoint`, or a back end of your own.
 
     The default uses a style's own adapter. For a style with none, or with `shots` or `examples`,

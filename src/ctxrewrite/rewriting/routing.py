@@ -6,6 +6,7 @@ from typing import Protocol
 
 from ctxrewrite import defaults
 from ctxrewrite.errors import InputError, RowError
+from ctxrewrite.llm.backends import generator_for
 from ctxrewrite.llm.generator import Generator, Prompt, Reply
 from ctxrewrite.llm.local import LocalGenerator
 from ctxrewrite.metrics.options import ScoreOptions
@@ -53,16 +54,26 @@ class Router:
             raise RowError(self.options.catalog.unknown(name))
         return style
 
+    def model_for(self, style: Style | None) -> str | Generator:
+        """The default is a style's own adapter where it has one, and else a prompted model."""
+        if self.model != defaults.MODEL:
+            return self.model
+        if self._asks_for_examples or (style and not style.adapter):
+            return defaults.CHAT_MODEL
+        if style and style.adapter != SHIPPED_REWRITER.folder:
+            return str(style.adapter)
+        return defaults.MODEL
+
     def columns(self, style: Style | None, condition: Condition) -> Row:
         """What names a row's model and system. This loads nothing."""
-        name = self._model_name(style)
+        model = self.model_for(style)
+        name = model if isinstance(model, str) else model.name
         return {"model": name, "system": f"{PurePath(name).name}/{condition}"}
 
     def route(self, style_name: str | None) -> Route:
         """A user's examples for a style, or for any style, take the place of its own."""
-        style, generator = self.style(style_name), self.model
-        if isinstance(generator, str):
-            generator = LocalGenerator(self._model_name(style), self.options.models)
+        style = self.style(style_name)
+        generator = generator_for(self.model_for(style), self.options.models)
         is_marked = isinstance(generator, LocalGenerator) and generator.is_tuned
         if self.tuned or (is_marked and not self._asks_for_examples):
             return Route(generator, TunedTemplate(style.name))
@@ -88,16 +99,6 @@ class Router:
     def _shots(self, generator: Generator) -> int:
         usual = defaults.CHAT_SHOTS if generator.is_chat else defaults.COMPLETION_SHOTS
         return usual if self.shots is None else self.shots
-
-    def _model_name(self, style: Style | None) -> str:
-        """The default is a style's own adapter where it has one, and else a prompted model."""
-        if self.model != defaults.MODEL:
-            return self.model if isinstance(self.model, str) else self.model.name
-        if self._asks_for_examples or (style and not style.adapter):
-            return defaults.CHAT_MODEL
-        if style and style.adapter != SHIPPED_REWRITER.folder:
-            return str(style.adapter)
-        return defaults.MODEL
 
 
 def read_examples(rows: Rows) -> OwnExamples:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ctxrewrite.errors import RowError, SettingError
-from ctxrewrite.llm.local import LocalGenerator
+from ctxrewrite.errors import RowError
+from ctxrewrite.llm.backends import portable_name
 from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.metric import source_of
 from ctxrewrite.metrics.options import ScoreOptions
@@ -68,10 +68,7 @@ class Rewriting(Stage):
         return len(self.conditions)
 
     def portable(self) -> Callable[[], Process]:
-        model, options = self.router.model, self.options.portable()
-        if not isinstance(model, str | LocalGenerator):
-            raise SettingError("--ray runs local models; for a server, raise --concurrency")
-        name = model if isinstance(model, str) else model.name
+        name, options = portable_name(self.router.model), self.options.portable()
         detached = replace(
             self,
             table=as_table([]),
