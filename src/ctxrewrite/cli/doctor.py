@@ -7,13 +7,16 @@ from typer import Argument, Exit, Option, echo
 
 from ctxrewrite import defaults
 from ctxrewrite.cli import backends, exits, options
+from ctxrewrite.cli.servers import ServerOptions, with_server_options
 from ctxrewrite.version import __version__
 
 if TYPE_CHECKING:
     from ctxrewrite.doctor.checkup import Checkup, NeededModel
 
 
+@with_server_options(concurrency=1, retries=0)
 def doctor(
+    *,
     settings: Annotated[
         str | None, Argument(metavar="[FILE]", help="An experiment's .toml file of settings.")
     ] = None,
@@ -30,15 +33,7 @@ def doctor(
     also: Annotated[
         list[str] | None, Option(metavar="ID", help="A further model that the job needs.")
     ] = None,
-    base_url: backends.BaseUrl = None,
-    local: backends.Local = False,
-    completion: backends.Completion = False,
-    max_tokens: backends.MaxTokens = None,
-    reasoning_effort: backends.ReasoningEffort = None,
-    extra_body: backends.ExtraBody = None,
-    headers: backends.Headers = None,
-    api_key_env: backends.ApiKeyEnv = None,
-    timeout: backends.Timeout = defaults.TIMEOUT,
+    server: ServerOptions,
     device: options.Device = "auto",
     allow_pickle: options.AllowPickle = False,
 ) -> None:
@@ -49,19 +44,7 @@ def doctor(
     from ctxrewrite import Rewriter, Scorer, diagnose
     from ctxrewrite.cli.progress import showing_progress
 
-    generator = backends.chosen_model(
-        model,
-        base_url,
-        local=local,
-        completion=completion,
-        max_tokens=max_tokens,
-        reasoning_effort=reasoning_effort,
-        extra_body=extra_body,
-        headers=headers,
-        api_key_env=api_key_env,
-        retries=0,
-        timeout=timeout,
-    )
+    generator = server.model(model)
     rewrites = bool(to or model) or candidates is not None
     is_unnamed = not (rewrites or metrics or settings)
     jobs: list[Rewriter | Scorer | str] = [settings] if settings else []

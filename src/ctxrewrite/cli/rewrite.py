@@ -6,12 +6,14 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from ctxrewrite import defaults
 from ctxrewrite.cli import backends, exits, options
+from ctxrewrite.cli.servers import ServerOptions, with_server_options
 from ctxrewrite.errors import SettingError
 
 
+@with_server_options()
 def rewrite(
+    *,
     file: Annotated[
         str | None,
         Argument(metavar="[FILE]", help="A table, a .txt, .md or .eml, or messages; - is stdin."),
@@ -54,18 +56,8 @@ def rewrite(
     seed: Annotated[int, Option(metavar="N", help="For sampling and random contexts.")] = 0,
     context_window: options.ContextWindow = None,
     styles: options.Styles = None,
-    base_url: backends.BaseUrl = None,
-    local: backends.Local = False,
-    completion: backends.Completion = False,
     tuned: backends.Tuned = False,
-    max_tokens: backends.MaxTokens = None,
-    reasoning_effort: backends.ReasoningEffort = None,
-    extra_body: backends.ExtraBody = None,
-    headers: backends.Headers = None,
-    api_key_env: backends.ApiKeyEnv = None,
-    concurrency: backends.Concurrency = defaults.CONCURRENCY,
-    retries: backends.Retries = defaults.RETRIES,
-    timeout: backends.Timeout = defaults.TIMEOUT,
+    server: ServerOptions,
     cache: Annotated[bool, Option(help="Keep a server's replies to a file's rows.")] = True,
     columns: options.Columns = None,
     input_format: Annotated[
@@ -102,21 +94,7 @@ def rewrite(
         raise SettingError("--diff is for --text, a document or a conversation; leave it out")
     chosen_kind = parse_choice(Kind, kind, SettingError) if kind else None
 
-    generator = backends.chosen_model(
-        model,
-        base_url,
-        local=local,
-        completion=completion,
-        max_tokens=max_tokens,
-        reasoning_effort=reasoning_effort,
-        extra_body=extra_body,
-        headers=headers,
-        api_key_env=api_key_env,
-        concurrency=concurrency,
-        retries=retries,
-        timeout=timeout,
-        cache=cache and file is not None,
-    )
+    generator = server.model(model, cache=cache and file is not None)
     with showing_progress(prints_rows=output == "-" and not (is_plain or is_whole)) as on_progress:
         rewriter = Rewriter(
             generator,

@@ -6,11 +6,14 @@ import typer
 from typer import Argument, Option
 
 from ctxrewrite import defaults
-from ctxrewrite.cli import backends, exits, options
+from ctxrewrite.cli import exits, options
+from ctxrewrite.cli.servers import ServerOptions, with_server_options
 from ctxrewrite.errors import SettingError
 
 
+@with_server_options(completion=False)
 def score(
+    *,
     table: Annotated[
         str | None, Argument(metavar="[TABLE]", help="Rows with a rewrite column; - is stdin.")
     ] = None,
@@ -63,18 +66,7 @@ def score(
     rubric: Annotated[
         str | None, Option(metavar="TEXT", help="What earns each grade from 1 to 5. [built in]")
     ] = None,
-    base_url: Annotated[
-        str | None, Option(metavar="URL", help="The server of --rubric-model; or OPENAI_BASE_URL.")
-    ] = None,
-    local: backends.Local = False,
-    max_tokens: backends.MaxTokens = None,
-    reasoning_effort: backends.ReasoningEffort = None,
-    extra_body: backends.ExtraBody = None,
-    headers: backends.Headers = None,
-    api_key_env: backends.ApiKeyEnv = None,
-    concurrency: backends.Concurrency = defaults.CONCURRENCY,
-    retries: backends.Retries = defaults.RETRIES,
-    timeout: backends.Timeout = defaults.TIMEOUT,
+    server: ServerOptions,
     cache: Annotated[bool, Option(help="Keep the replies of --rubric-model.")] = True,
     columns: options.Columns = None,
     input_format: options.InputFormat = None,
@@ -103,20 +95,7 @@ def score(
     else:
         raise SettingError("give either a table, or text files with --source and --system")
 
-    grader = backends.chosen_model(
-        rubric_model,
-        base_url,
-        option="--rubric-model",
-        local=local,
-        max_tokens=max_tokens,
-        reasoning_effort=reasoning_effort,
-        extra_body=extra_body,
-        headers=headers,
-        api_key_env=api_key_env,
-        concurrency=concurrency,
-        retries=retries,
-        timeout=timeout,
-    )
+    grader = server.model(rubric_model, option="--rubric-model")
     with showing_progress(prints_rows=output == "-") as on_progress:
         scorer = Scorer(
             metrics,

@@ -8,10 +8,13 @@ from typer import Option
 
 from ctxrewrite import defaults
 from ctxrewrite.cli import backends, options
+from ctxrewrite.cli.servers import ServerOptions, with_server_options
 from ctxrewrite.errors import missing_extra, require_at_least
 
 
+@with_server_options()
 def serve(
+    *,
     host: Annotated[
         str, Option(help="Any other than loopback needs a secret in CTXREWRITE_TOKEN.")
     ] = "127.0.0.1",
@@ -25,18 +28,8 @@ def serve(
     candidates: backends.Candidates = None,
     withhold: backends.Withhold = False,
     styles: options.Styles = None,
-    base_url: backends.BaseUrl = None,
-    local: backends.Local = False,
-    completion: backends.Completion = False,
     tuned: backends.Tuned = False,
-    max_tokens: backends.MaxTokens = None,
-    reasoning_effort: backends.ReasoningEffort = None,
-    extra_body: backends.ExtraBody = None,
-    headers: backends.Headers = None,
-    api_key_env: backends.ApiKeyEnv = None,
-    concurrency: backends.Concurrency = defaults.CONCURRENCY,
-    retries: backends.Retries = defaults.RETRIES,
-    timeout: backends.Timeout = defaults.TIMEOUT,
+    server: ServerOptions,
     precision: options.Precision = "fast",
     device: options.Device = "auto",
     allow_pickle: options.AllowPickle = False,
@@ -54,21 +47,7 @@ def serve(
 
     require_at_least(1, queue=queue, deadline=deadline)  # Before the models take minutes to load.
     token = os.environ.get("CTXREWRITE_TOKEN") or None
-    generator = backends.chosen_model(
-        model,
-        base_url,
-        local=local,
-        completion=completion,
-        max_tokens=max_tokens,
-        reasoning_effort=reasoning_effort,
-        extra_body=extra_body,
-        headers=headers,
-        api_key_env=api_key_env,
-        concurrency=concurrency,
-        retries=retries,
-        timeout=timeout,
-        cache=False,
-    )
+    generator = server.model(model)
     with reserve(host, port, token) as listener:
         with showing_progress() as on_progress:
             shared: dict[str, Any] = {
