@@ -9,6 +9,7 @@ from ctxrewrite.analysis.comparison import compare, correct
 from ctxrewrite.analysis.scores import ScoredRow, by_example, grouped_by_system, read_scores
 from ctxrewrite.errors import InputError, SettingError, require_at_least
 from ctxrewrite.metrics.selection import MetricSpecs
+from ctxrewrite.signature import Signature
 from ctxrewrite.stats.means import Correction
 from ctxrewrite.tables import Rows, Table
 from ctxrewrite.tables.sidecar import recorded_about
@@ -202,11 +203,8 @@ def _signatures(table: Table, old_table: Table, metrics: Sequence[str]) -> Itera
             yield Finding("signature", None, metric, True, "not compared: a .meta.json is missing")
             continue
         # An upgrade alone must not fail a user's CI. If it moves a score, that shows as a drop.
-        before, after = (each[metric].partition("|version:")[0].split("|") for each in (old, new))
+        before, after = (Signature.parse(each[metric]).without("version") for each in (old, new))
         if before != after:
-            was, now = (
-                " ".join(part for part in one if part not in other)
-                for one, other in ((before, after), (after, before))
-            )
+            was, now = " ".join(before.beyond(after)), " ".join(after.beyond(before))
             detail = f"was {was}, is {now}; score the baseline again, or pass --ignore-signatures"
             yield Finding("signature", None, metric, False, detail)

@@ -8,8 +8,8 @@ from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.metrics.plugins import installed, is_address, own_metric
 from ctxrewrite.metrics.registry import METRICS, SETS
 from ctxrewrite.metrics.selection import MetricSpecs, specs_in
-from ctxrewrite.metrics.signatures import says_lower_is_better
 from ctxrewrite.records import MEANS_MISSING, PlacedRow, number_in
+from ctxrewrite.signature import Signature
 from ctxrewrite.tables import Rows, Table, as_table
 from ctxrewrite.tables.columns import COLUMNS, folded
 from ctxrewrite.tables.sidecar import recorded_about
@@ -87,7 +87,7 @@ class ScoreTable:
         elif signature is None and ours in self._installed:
             is_lower = own_metric(ours).lower_is_better
         else:
-            is_lower = says_lower_is_better(signature or "")
+            is_lower = Signature.parse(signature or "").fields.get("better") == "lower"
         shown = ours if ours in METRICS and ours not in self.table.columns else header
         return ScoreColumn(shown, header, is_lower or header in self._declared, signature)
 

@@ -10,10 +10,11 @@ from ctxrewrite.corpora.scales import Scale
 from ctxrewrite.errors import InputError, SettingError, unknown_choice
 from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.options import ScoreOptions
-from ctxrewrite.metrics.signatures import signatures_of
+from ctxrewrite.metrics.signatures import signature_of
 from ctxrewrite.metrics.style import NO_PROBE, StyleStrength
 from ctxrewrite.models.context import join_context
 from ctxrewrite.records import Example, number_in
+from ctxrewrite.signature import Signature
 from ctxrewrite.tables.columns import folded
 
 _CONTEXT_BYTES = 500  # A token is at least a byte, so this fits any encoder.
@@ -23,7 +24,7 @@ Strengths = list[float | None]
 
 class Labeller(Protocol):
     @property
-    def signature(self) -> str: ...
+    def signature(self) -> Signature: ...
 
     def of_sources(self, windows: Sequence[Window]) -> Strengths: ...
 
@@ -36,8 +37,8 @@ class ModelLabeller:
         self._metric = StyleStrength(options)
 
     @property
-    def signature(self) -> str:
-        return signatures_of([self._metric], self._options)["style"]
+    def signature(self) -> Signature:
+        return signature_of(self._metric, self._options)
 
     def of_sources(self, windows: Sequence[Window]) -> Strengths:
         return self._strengths([window.source.text for window in windows])
@@ -74,8 +75,8 @@ class ColumnLabeller:
     bounds: tuple[float, float]
 
     @property
-    def signature(self) -> str:
-        return f"column:{self.column}|range:{self.bounds[0]:g}..{self.bounds[1]:g}"
+    def signature(self) -> Signature:
+        return Signature({"column": self.column, "range": "{:g}..{:g}".format(*self.bounds)})
 
     def of_sources(self, windows: Sequence[Window]) -> Strengths:
         return self._strengths([window.source.cells for window in windows], self.column)

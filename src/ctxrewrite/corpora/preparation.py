@@ -17,6 +17,7 @@ from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.models.pool import Precision
 from ctxrewrite.progress import OnProgress, Progress, ignore_progress
 from ctxrewrite.records import Row, digest
+from ctxrewrite.signature import Signature
 from ctxrewrite.stats.sampling import Reservoir, batched, in_turns
 from ctxrewrite.tables.columns import COLUMNS
 from ctxrewrite.version import __version__
@@ -76,12 +77,16 @@ class Preparer:
     @property
     def signature(self) -> str:
         """The settings, other than those of a corpus. This loads any style model."""
-        labels = f"|labels:[{self._labeller.signature}]" if self.task else ""
-        return (
-            f"task:{self.task or 'none'}|sample:{self.sample or 'all'}|seed:{self.seed}"
-            f"|words:{self._word_bounds[0]}..{self._word_bounds[1]}"
-            f"|context-words:{self.max_context_words or 'any'}{labels}|version:{__version__}"
-        )
+        fields = {
+            "task": self.task or "none",
+            "sample": self.sample or "all",
+            "seed": self.seed,
+            "words": "{}..{}".format(*self._word_bounds),
+            "context-words": self.max_context_words or "any",
+            **({"labels": self._labeller.signature} if self.task else {}),
+            "version": __version__,
+        }
+        return str(Signature(fields))
 
     def prepare(self, corpora: Corpus | Sequence[Corpus]) -> list[Row]:
         """Several corpora form one pool."""

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 from ctxrewrite.errors import ModelError
 from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.judging import CachedJudge, Prediction
-from ctxrewrite.metrics.metric import TOO_LONG, Metric, Score, describe, rewrite_of, source_of
+from ctxrewrite.metrics.metric import TOO_LONG, Metric, Score, rewrite_of, source_of
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.probes.probe import softmax
 from ctxrewrite.records import Example
+from ctxrewrite.signature import Signature
 from ctxrewrite.text.numbers import changes_a_number
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class Meaning(Metric):
 
     def settings(self) -> Mapping[str, object]:
         return self._judge.settings | {
-            question: f"[{describe(self._models.classifier(name).settings)}]"
+            question: Signature(self._models.classifier(name).settings)
             for question, name in self._second_opinions.items()
         }
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.records import Example
+from ctxrewrite.signature import Signature
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,12 +69,8 @@ class Metric(ABC):
         return Score(self.when_empty, ("empty",)) if is_empty else None
 
 
-def describe(settings: Mapping[str, object]) -> str:
-    return "|".join(f"{name}:{value}" for name, value in settings.items())
-
-
-def settings_of_parts(parts: Sequence[Metric]) -> dict[str, str]:
-    return {part.name: f"[{describe(part.settings())}]" for part in parts}
+def settings_of_parts(parts: Sequence[Metric]) -> dict[str, Signature]:
+    return {part.name: Signature(part.settings()) for part in parts}
 
 
 def source_of(example: Example) -> str:

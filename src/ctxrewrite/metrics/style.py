@@ -7,11 +7,12 @@ from operator import itemgetter
 
 from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.judging import CachedJudge, Prediction
-from ctxrewrite.metrics.metric import TOO_LONG, Metric, Pooled, Score, describe, rewrite_of
+from ctxrewrite.metrics.metric import TOO_LONG, Metric, Pooled, Score, rewrite_of
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.metrics.probing import probe_probabilities, probe_settings
 from ctxrewrite.metrics.style_classifiers import style_classifiers
 from ctxrewrite.records import Example
+from ctxrewrite.signature import Signature
 
 log = logging.getLogger(__name__)
 
@@ -60,7 +61,7 @@ class StyleStrength(Metric):
         if self._classifiers:
             return {"models": "+".join(each.signature for each in self._classifiers)}
         probes = [style.probe for style in self._options.catalog if style.probe]
-        own = {"own": f"[{describe(probe_settings(probes, self._models))}]"} if probes else {}
+        own = {"own": Signature(probe_settings(probes, self._models))} if probes else {}
         return self._judge.settings | own
 
     def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:

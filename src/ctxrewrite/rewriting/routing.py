@@ -14,6 +14,7 @@ from ctxrewrite.models.adapters import SHIPPED_REWRITER, Adapter
 from ctxrewrite.records import Condition, Example, Kind, Row, Status, digest
 from ctxrewrite.rewriting.prompts import FewShotTemplate
 from ctxrewrite.rewriting.tuned_prompt import TunedTemplate
+from ctxrewrite.signature import Signature
 from ctxrewrite.styles.style import Demonstration, Style
 from ctxrewrite.tables import Rows, as_table
 
@@ -81,7 +82,7 @@ class Router:
         shown = (own or style.examples)[: self._shots(generator)]
         return Route(generator, FewShotTemplate(style, shown))
 
-    def signature(self, style_name: str | None) -> str:
+    def signature(self, style_name: str | None) -> Signature:
         """This loads the local model of one style. Other styles' adapters count by their hash."""
         route, catalog = self.route(style_name or "formal"), self.options.catalog
         styles = [(each.description, each.guidance, each.examples, each.keep) for each in catalog]
@@ -90,7 +91,7 @@ class Router:
         revision = digest(repr(styles), repr(self.examples), adapters).hex()[:8]
         is_tuned = isinstance(route.template, TunedTemplate)
         shots = "tuned" if is_tuned else self._shots(route.generator)
-        return f"{route.generator.signature}|shots:{shots}|prompts:{revision}"
+        return Signature({"shots": shots, "prompts": revision}, route.generator.signature)
 
     @property
     def _asks_for_examples(self) -> bool:

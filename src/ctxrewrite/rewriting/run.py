@@ -14,6 +14,7 @@ from ctxrewrite.rewriting.decoys import DecoyPool
 from ctxrewrite.rewriting.routing import Router
 from ctxrewrite.rewriting.rows import blank_row, finished_row, screened_row
 from ctxrewrite.rewriting.search import Search, SearchState, initial_state
+from ctxrewrite.signature import Signature
 from ctxrewrite.tables import Table, as_table
 from ctxrewrite.tables.stage import Process, Stage
 from ctxrewrite.text.sentences import within
@@ -39,17 +40,18 @@ class Rewriting(Stage):
 
     @property
     def signature(self) -> str:
-        search = self.search
-        checks = (
-            f"|checks:{self.options.precision}+{SHIPPED_JUDGE.revision}"
-            if search.is_checked
-            else ""
-        )
-        return (
-            f"{self.router.signature(self.style_name)}|candidates:{search.candidates}{checks}"
-            f"|temperature:{search.temperature:g}|seed:{search.seed}"
-            f"|window:{self.context_window or 'all'}|version:{__version__}"
-        )
+        search, prompting = self.search, self.router.signature(self.style_name)
+        checks = f"{self.options.precision}+{SHIPPED_JUDGE.revision}"
+        fields = {
+            **prompting.fields,
+            "candidates": search.candidates,
+            **({"checks": checks} if search.is_checked else {}),
+            "temperature": f"{search.temperature:g}",
+            "seed": search.seed,
+            "window": self.context_window or "all",
+            "version": __version__,
+        }
+        return str(Signature(fields, prompting.subject))
 
     @property
     def settings(self) -> Row:
