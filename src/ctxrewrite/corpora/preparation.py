@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from itertools import chain
 
@@ -14,8 +14,9 @@ from ctxrewrite.corpora.scales import Scale, scale_for, stratum_of
 from ctxrewrite.corpora.turns import Skips
 from ctxrewrite.errors import InputError, SettingError, require_at_least
 from ctxrewrite.metrics.options import ScoreOptions
+from ctxrewrite.models.options import RunOptions
 from ctxrewrite.models.pool import Precision
-from ctxrewrite.progress import OnProgress, Progress, ignore_progress
+from ctxrewrite.progress import Progress
 from ctxrewrite.records import Row, digest
 from ctxrewrite.signature import Signature
 from ctxrewrite.stats.sampling import Reservoir, batched, in_turns
@@ -33,7 +34,7 @@ _Labelled = tuple[Window, float]
 
 
 @dataclass(frozen=True)
-class Preparer:
+class Preparer(RunOptions):
     """Makes examples. With neither `task` nor `sample`, every window is one."""
 
     task: str | None = None
@@ -54,11 +55,10 @@ class Preparer:
     """The scores that stand for strengths 0 and 1."""
     style_models: str | Sequence[str] = ()
     precision: str = Precision.EXACT
-    device: str = "auto"
-    allow_pickle: bool = False
-    on_progress: OnProgress = field(default=ignore_progress, repr=False)
+    """Of the model that labels."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_at_least(
             1,
             sample=self.sample,
@@ -210,15 +210,9 @@ class Preparer:
 
     @cached_property
     def _labeller(self) -> Labeller:
-        options = ScoreOptions(
-            style_models=self.style_models,
-            precision=self.precision,
-            device=self.device,
-            allow_pickle=self.allow_pickle,
-            on_progress=self.on_progress,
-        )
         if self.score_column:
             return ColumnLabeller(self.score_column, self.context_score_column, self.score_range)
+        options = ScoreOptions(style_models=self.style_models, **self.run_options)
         return ModelLabeller(self._scale, options)
 
 

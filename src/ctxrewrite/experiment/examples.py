@@ -39,7 +39,7 @@ class Examples:
         labelling = ("precision", "style_models") if corpus.task else ()
         self._options: Row = corpus.given("sources", "to") | {"seed": setup.settings.seed}
         self._options |= {n: v for n, v in setup.scoring.items() if n in labelling}
-        self._preparer = Preparer(**self._options, **setup.machine)
+        self._preparer = Preparer(**self._options, **setup.run_options)
         sources = zip(self._paths, corpus.sources, strict=True)
         self._pool = [Corpus(paths, **source.given("path")) for paths, source in sources]
 

@@ -61,8 +61,8 @@ def run_experiment(
     """Run the TOML file `settings` into the folder `output`."""
     read, folder = read_settings(Path(settings)), Path(output)
     with sole_writer(folder / RECORD):
-        machine = {"device": device, "allow_pickle": allow_pickle, "on_progress": on_progress}
-        return _run(Setup(read, Path(settings).parent, machine), Steps(folder, read.given()))
+        run_options = {"device": device, "allow_pickle": allow_pickle, "on_progress": on_progress}
+        return _run(Setup(read, Path(settings).parent, run_options), Steps(folder, read.given()))
 
 
 def _run(setup: Setup, steps: Steps) -> ExperimentRun:

@@ -24,7 +24,7 @@ class Setup:
     settings: Settings
     home: Path
     """Paths in the settings start from here."""
-    machine: Row
+    run_options: Row
     """`device`, `allow_pickle` and `on_progress`, none of which is a reason to redo a step."""
 
     def styles(self, corpus: CorpusSettings | None = None) -> list[Path]:
@@ -60,7 +60,7 @@ class Setup:
                 "give its name in `metrics`"
             )
         styles = self.styles(corpus)
-        return Scorer(self.settings.metrics, styles=styles, **self.scoring, **self.machine)
+        return Scorer(self.settings.metrics, styles=styles, **self.scoring, **self.run_options)
 
     def rewriter(self, model: ModelSettings) -> Rewriter:
         given = model.given("model", "name")
@@ -73,12 +73,12 @@ class Setup:
             refusal=lambda option: f"{model.label}: {option} is for a server; add base_url",
         )
         return Rewriter(
-            generator, seed=self.settings.seed, styles=self.styles(), **given, **self.machine
+            generator, seed=self.settings.seed, styles=self.styles(), **given, **self.run_options
         )
 
     def watching(self, subject: str) -> OnProgress:
         def on_progress(now: Progress) -> None:
-            self.machine["on_progress"](replace(now, activity=f"{now.activity} ({subject})"))
+            self.run_options["on_progress"](replace(now, activity=f"{now.activity} ({subject})"))
 
         return on_progress
 

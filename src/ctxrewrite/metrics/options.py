@@ -2,26 +2,22 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 from ctxrewrite import defaults
 from ctxrewrite.errors import SettingError, require_at_least
 from ctxrewrite.llm.backends import Model, portable_name
-from ctxrewrite.models.pool import Models, Precision
-from ctxrewrite.progress import OnProgress, ignore_progress
-from ctxrewrite.records import parse_choice
+from ctxrewrite.models.options import RunOptions
+from ctxrewrite.progress import ignore_progress
 from ctxrewrite.styles.catalog import Catalog
 
 
 @dataclass(frozen=True, kw_only=True)
-class ScoreOptions:
-    """Each model is a Hub id, `id@revision` or a folder."""
+class ScoreOptions(RunOptions):
+    """What to measure. Each model is a Hub id, `id@revision` or a folder."""
 
-    precision: str = Precision.EXACT
-    device: str = "auto"
-    allow_pickle: bool = False
     context_window: int | None = None
     """How many of the latest turns or sentences to use; None for all."""
     alpha: float = defaults.ALPHA
@@ -53,10 +49,9 @@ class ScoreOptions:
     """What earns each grade from 1 to 5, in place of the built-in rubric."""
     rubric_cache: bool | str | os.PathLike[str] = True
     """Whether to keep that model's replies in the usual file, or another file's path."""
-    on_progress: OnProgress = field(default=ignore_progress, repr=False)
 
     def __post_init__(self) -> None:
-        parse_choice(Precision, self.precision, SettingError)
+        super().__post_init__()
         require_at_least(1, context_window=self.context_window)
         if not 0 <= self.alpha <= 1:
             raise SettingError(f"alpha is {self.alpha}; give a weight from 0 to 1")
@@ -78,8 +73,3 @@ class ScoreOptions:
     @cached_property
     def catalog(self) -> Catalog:
         return Catalog(self.styles)
-
-    @cached_property
-    def models(self) -> Models:
-        precision = parse_choice(Precision, self.precision, SettingError)
-        return Models(self.device, precision, self.allow_pickle, self.on_progress)

@@ -24,7 +24,7 @@ _CHUNK_ROWS = 256
 
 @dataclass(frozen=True)
 class Scorer(ScoreOptions):
-    """Scores rewrites. `ScoreOptions` lists its settings.
+    """Scores rewrites. `ScoreOptions` lists what to measure, and `RunOptions` how to run.
 
     Args:
         metrics: One or several of: the name of a metric or set, a function (see `metric`), a

@@ -14,8 +14,8 @@ from ctxrewrite.deadline import Deadline, current_deadline
 from ctxrewrite.errors import DeadlineError, SettingError, require_at_least
 from ctxrewrite.llm.backends import Model
 from ctxrewrite.metrics.options import ScoreOptions
+from ctxrewrite.models.options import RunOptions
 from ctxrewrite.models.pool import Precision
-from ctxrewrite.progress import OnProgress, ignore_progress
 from ctxrewrite.records import (
     Condition,
     Kind,
@@ -39,7 +39,7 @@ Terms = str | Sequence[str]
 
 
 @dataclass(frozen=True)
-class Rewriter:
+class Rewriter(RunOptions):
     """Rewrites text into a style with a tuned or a prompted model, and checks the result."""
 
     model: Model = defaults.MODEL
@@ -69,11 +69,9 @@ class Rewriter:
     styles: Sequence[StyleName] = ()
     """Folders of your own styles, which rows can then name in `target_style`."""
     precision: str = Precision.FAST
-    device: str = "auto"
-    allow_pickle: bool = False
-    on_progress: OnProgress = field(default=ignore_progress, repr=False)
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_at_least(0, shots=self.shots, temperature=self.temperature)
         require_at_least(1, candidates=self.candidates, context_window=self.context_window)
         require_at_least(1, alternatives=self.alternatives)
@@ -224,13 +222,7 @@ class Rewriter:
 
     @cached_property
     def _options(self) -> ScoreOptions:
-        return ScoreOptions(
-            precision=self.precision,
-            device=self.device,
-            allow_pickle=self.allow_pickle,
-            styles=self.styles,
-            on_progress=self.on_progress,
-        )
+        return ScoreOptions(styles=self.styles, **self.run_options)
 
     @cached_property
     def _router(self) -> Router:

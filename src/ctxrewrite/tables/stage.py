@@ -11,7 +11,9 @@ from ctxrewrite.tables.table import Table
 Process = Callable[[Sequence[PlacedRow]], Iterable[Row]]
 
 
-class Machine(Protocol):
+class _RunOptions(Protocol):
+    """As much of `RunOptions` as a stage needs, since tables know nothing of models."""
+
     @property
     def device(self) -> str: ...
 
@@ -23,7 +25,7 @@ class Stage(ABC):
     """Iterating over it does the work here, in constant memory."""
 
     table: Table
-    options: Machine
+    options: _RunOptions
     activity: str
 
     @property
