@@ -8,7 +8,7 @@ from huggingface_hub import constants
 from mock_server import fails, says
 from samples import SMALL_CHAT_MODEL
 
-from ctxrewrite import Endpoint, Rewriter, Scorer, defaults, diagnose
+from ctxrewrite import Endpoint, Metric, Rewriter, Scorer, defaults, diagnose
 from ctxrewrite.doctor.needs import models_of
 from ctxrewrite.metrics.registry import METRICS, SETS
 from ctxrewrite.models.adapters import SHIPPED_JUDGE, SHIPPED_REWRITER
@@ -45,6 +45,17 @@ def test_a_metric_needs_the_models_that_it_loads(name, loaded, folder_of):
     grader = SMALL_CHAT_MODEL if name == "rubric" else None
     scorer = Scorer(name, bertscore_model=folder_of(defaults.SBERT_MODEL), rubric_model=grader)
     assert (name in scorer.signatures, needed(scorer)) == (True, loaded)
+
+
+def test_a_users_metric_says_which_models_it_needs():
+    class Mine(Metric):
+        name, needs = "my_metric", ("rewrite",)
+        settings = measure = dict
+
+        def checkpoints(self):
+            return ["me/my-model"]
+
+    assert list(models_of(Scorer(Mine()))) == [("me/my-model", "my_metric")]
 
 
 def test_a_checked_rewrite_through_a_server_needs_what_it_loads(server, loaded):

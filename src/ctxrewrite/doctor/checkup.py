@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ctxrewrite.doctor.needs import Job, Target, jobs_of_experiment, models_of
+from ctxrewrite.doctor.needs import Target, jobs_of_experiment, models_of
 from ctxrewrite.errors import ModelError
 from ctxrewrite.llm.endpoint import Endpoint
 from ctxrewrite.metrics.scorer import Scorer
@@ -63,7 +63,7 @@ class Checkup:
 
 
 def diagnose(
-    *jobs: Job | str | os.PathLike[str],
+    *jobs: Rewriter | Scorer | str | os.PathLike[str],
     to: str | os.PathLike[str] | None = None,
     models: Sequence[str] = (),
     fetch: bool = False,
@@ -87,9 +87,9 @@ def diagnose(
     from ctxrewrite.models.hardware import machine_with
 
     machine = machine_with(device)
-    targeted: list[tuple[Job, Target]] = []
+    targeted: list[tuple[Rewriter | Scorer, Target]] = []
     for given in jobs or (Rewriter(), Scorer()):
-        if isinstance(given, Job):
+        if isinstance(given, Rewriter | Scorer):
             targeted.append((given, None if to is None else os.fspath(to)))
         else:
             targeted += jobs_of_experiment(Path(given), allow_pickle)
@@ -101,8 +101,8 @@ def diagnose(
         _looked_for(name, tuple(uses[name]), fetch, allow_pickle, on_progress)
         for name in dict.fromkeys([*uses, *models])
     ]
-    writers = (job.model for job, _ in targeted if isinstance(job, Rewriter))
-    servers = {each.signature: each for each in writers if isinstance(each, Endpoint)}
+    backends = (job.model for job, _ in targeted if isinstance(job, Rewriter))
+    servers = {each.signature: each for each in backends if isinstance(each, Endpoint)}
     cache = hub.cache_folder().absolute()
     disk = shutil.disk_usage(next(filter(Path.exists, (cache, *cache.parents))))
     return Checkup(machine, cache, disk.free, needed, list(map(_tried, servers.values())))

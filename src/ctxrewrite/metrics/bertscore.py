@@ -1,16 +1,14 @@
 """BERTScore (Zhang et al. 2020): greedy matching of contextual token vectors."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ctxrewrite import defaults
 from ctxrewrite.errors import SettingError
 from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.metrics.similarity import Pair, Similarity
-from ctxrewrite.models.pool import Models
 from ctxrewrite.models.vectors import TextVectors
 
 if TYPE_CHECKING:
@@ -30,20 +28,13 @@ _LAYERS_AND_BASELINES = {
 class BertScore(Similarity):
     name = "bertscore"
 
-    def __init__(
-        self,
-        models: Models,
-        model: str = defaults.BERTSCORE_MODEL,
-        layer: int | None = None,
-        rescale: bool = False,
-    ) -> None:
-        self._models = models
-        self._model = model
+    def __init__(self, options: ScoreOptions) -> None:
+        self._models, self._model = options.models, options.bertscore_model
         short_name = self._model.partition("@")[0].rstrip("/").rpartition("/")[2]
         usual_layer, baseline = _LAYERS_AND_BASELINES.get(short_name, (None, None))
-        self._layer = usual_layer if layer is None else layer
+        self._layer = usual_layer if options.bertscore_layer is None else options.bertscore_layer
         self._baseline = 0.0
-        if rescale:
+        if options.rescale:
             if baseline is None or self._layer != usual_layer:
                 known = ", ".join(_LAYERS_AND_BASELINES)
                 raise SettingError(
@@ -53,14 +44,11 @@ class BertScore(Similarity):
             self._baseline = baseline
             self.when_empty = self._rescaled(0.0)
 
-    @classmethod
-    def as_set(cls, options: ScoreOptions) -> Self:
-        return cls(
-            options.models, options.bertscore_model, options.bertscore_layer, options.rescale
-        )
-
     def settings(self) -> Mapping[str, object]:
         return {**self._encoder.settings, "idf": "no", "baseline": self._baseline or "none"}
+
+    def checkpoints(self) -> Sequence[str]:
+        return [self._model]
 
     def fits(self, text: str) -> bool:
         return self._encoder.fits(text)

@@ -17,7 +17,7 @@ class CtxSimFit(Metric):
 
     def __init__(self, options: ScoreOptions) -> None:
         self._alpha = options.alpha
-        self.parts = (AgainstSource(BertScore.as_set(options)), Nsp(options))
+        self.parts = (AgainstSource(BertScore(options)), Nsp(options))
         self.when_empty = self._blend(*(Score(part.when_empty) for part in self.parts)).value
 
     def settings(self) -> Mapping[str, object]:

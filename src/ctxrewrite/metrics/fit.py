@@ -19,6 +19,9 @@ class Fit(Metric):
     def settings(self) -> Mapping[str, object]:
         return self._judge.settings
 
+    def checkpoints(self) -> Sequence[str]:
+        return [self._judge.base]
+
     def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         return [
             Score(prediction["fit"], context.flags) if prediction and context.text else TOO_LONG

@@ -19,6 +19,9 @@ class Fluency(Metric):
     def settings(self) -> Mapping[str, object]:
         return self._judge.settings
 
+    def checkpoints(self) -> Sequence[str]:
+        return [self._judge.base]
+
     def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         predictions = self._judge.of_texts(list(map(rewrite_of, examples)), memo)
         return [

@@ -33,6 +33,11 @@ class CachedJudge:
     models: Models
 
     @property
+    def base(self) -> str:
+        """The checkpoint that the judge adapts."""
+        return SHIPPED_JUDGE.base
+
+    @property
     def settings(self) -> dict[str, object]:
         return self._judge.settings
 

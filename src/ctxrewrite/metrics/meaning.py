@@ -39,6 +39,9 @@ class Meaning(Metric):
             for question, name in self._second_opinions.items()
         }
 
+    def checkpoints(self) -> Sequence[str]:
+        return [self._judge.base, *self._second_opinions.values()]
+
     def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         judged = self._judge.of_rewrites(examples, memo)
         questions = {

@@ -55,6 +55,10 @@ class Metric(ABC):
     def measure(self, examples: Sequence[Example], memo: ChunkCache) -> Sequence[Score]:
         """Score examples that have a rewrite and all that the metric needs."""
 
+    def checkpoints(self) -> Sequence[str]:
+        """The Hub ids or folders that it loads itself, for `doctor`. This loads none."""
+        return ()
+
     def score(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         settled = [self._settled(example) for example in examples]
         open_ones = [e for e, score in zip(examples, settled, strict=True) if score is None]

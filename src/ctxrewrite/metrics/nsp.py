@@ -30,6 +30,9 @@ class NspMargin(Metric):
     def settings(self) -> Mapping[str, object]:
         return self._head.settings
 
+    def checkpoints(self) -> Sequence[str]:
+        return [self._options.nsp_model]
+
     def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         return margins(self._head, examples, memo)
 
@@ -47,6 +50,9 @@ class Nsp(Metric):
 
     def settings(self) -> Mapping[str, object]:
         return self._head.settings
+
+    def checkpoints(self) -> Sequence[str]:
+        return [self._options.nsp_model]
 
     def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         found = dict(zip(examples, margins(self._head, examples, memo), strict=True))

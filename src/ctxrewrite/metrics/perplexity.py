@@ -29,6 +29,9 @@ class Perplexity(Metric):
     def settings(self) -> Mapping[str, object]:
         return self._model.settings
 
+    def checkpoints(self) -> Sequence[str]:
+        return [self._options.language_model]
+
     def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         texts = [(e.context if "context" in self.needs else (), rewrite_of(e)) for e in examples]
         return [

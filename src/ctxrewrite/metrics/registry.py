@@ -48,7 +48,7 @@ METRICS: dict[str, _Maker] = {
     "bleu_ref": lambda _: SacreBleu("bleu", "reference"),
     "chrf": lambda _: SacreBleu("chrf", "source"),
     "chrf_ref": lambda _: SacreBleu("chrf", "reference"),
-    **_forms("bertscore", BertScore.as_set),
+    **_forms("bertscore", BertScore),
     **_forms("sbert", SentenceBert),
     "smatch": lambda options: Smatch(options, ""),
     "smatch_ctx": lambda options: Smatch(options, "_ctx"),

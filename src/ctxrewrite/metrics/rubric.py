@@ -8,7 +8,7 @@ from dataclasses import asdict
 from functools import cached_property
 
 from ctxrewrite.errors import SettingError
-from ctxrewrite.llm.backends import generator_for
+from ctxrewrite.llm.backends import generator_for, local_name
 from ctxrewrite.llm.cache import ReplyCache
 from ctxrewrite.llm.generator import Generator, Message, Prompt, Reply
 from ctxrewrite.metrics.cache import ChunkCache
@@ -56,6 +56,10 @@ class Rubric(Metric):
             "grader": f"[{self._grader.signature}]",
             "prompt": _fingerprint(self._instructions + _REQUEST),
         }
+
+    def checkpoints(self) -> Sequence[str]:
+        name = local_name(self._options.rubric_model or "")
+        return [name] if name else []
 
     def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         return [

@@ -34,6 +34,9 @@ class SentenceBert(Similarity):
     def settings(self) -> Mapping[str, object]:
         return {**self._encoder.settings, "pooling": self._pooling}
 
+    def checkpoints(self) -> Sequence[str]:
+        return [self._model]
+
     def fits(self, text: str) -> bool:
         return len(self._encoder.tokenizer.encode(text)) <= self._limit
 

@@ -25,6 +25,9 @@ class Similarity(ABC):
     def compare(self, pairs: Sequence[Pair], memo: ChunkCache) -> Sequence[float]:
         """Only texts that `fit` are given, and the rewrite is never empty."""
 
+    def checkpoints(self) -> Sequence[str]:
+        return ()
+
     def fits(self, text: str) -> bool:
         return True
 
@@ -44,6 +47,9 @@ class _Against(Metric):
 
     def settings(self) -> Mapping[str, object]:
         return self._similarity.settings()
+
+    def checkpoints(self) -> Sequence[str]:
+        return self._similarity.checkpoints()
 
     def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         plans = [(rewrite_of(example), *self._targets(example)) for example in examples]

@@ -29,6 +29,9 @@ class Smatch(Metric):
     def settings(self) -> Mapping[str, object]:
         return {"search": "exact", "parser": self._parser.checkpoint if self._parser else "none"}
 
+    def checkpoints(self) -> Sequence[str]:
+        return [self._options.amr_model] if self._options.amr_model else []
+
     def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         parsed = self._parsed(examples, memo)
         scores = []

@@ -9,8 +9,9 @@ from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.judging import CachedJudge, Prediction
 from ctxrewrite.metrics.metric import TOO_LONG, Metric, Pooled, Score, rewrite_of
 from ctxrewrite.metrics.options import ScoreOptions
-from ctxrewrite.metrics.probing import probe_probabilities, probe_settings
+from ctxrewrite.metrics.probing import loaded_probe, probe_probabilities, probe_settings
 from ctxrewrite.metrics.style_classifiers import style_classifiers
+from ctxrewrite.models.hub import BORROWED_TOKENIZERS
 from ctxrewrite.records import Example
 from ctxrewrite.signature import Signature
 
@@ -63,6 +64,12 @@ class StyleStrength(Metric):
         probes = [style.probe for style in self._options.catalog if style.probe]
         own = {"own": Signature(probe_settings(probes, self._models))} if probes else {}
         return self._judge.settings | own
+
+    def checkpoints(self) -> Sequence[str]:
+        if names := [each.name for each in self._classifiers]:
+            return names + [BORROWED_TOKENIZERS[n] for n in names if n in BORROWED_TOKENIZERS]
+        probes = [loaded_probe(style.probe) for style in self._options.catalog if style.probe]
+        return [self._judge.base, *(probe.encoder for probe in probes)]
 
     def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         scores: dict[Example, Score] = {}
