@@ -11,8 +11,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
-from types import MethodType
-from typing import Any, cast
+from typing import Any
 
 # Ray reads these when it is imported.
 os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
@@ -25,7 +24,7 @@ from ctxrewrite import errors
 from ctxrewrite.errors import CtxRewriteError, SettingError, first_line
 from ctxrewrite.records import PlacedRow, Row
 from ctxrewrite.tables.jsonl import to_line
-from ctxrewrite.tables.stage import Process, Stage
+from ctxrewrite.tables.stage import Stage
 
 LOCAL = "local"
 # A worker holds its own copy of the models, so one for each core would run out of memory.
@@ -75,8 +74,8 @@ def on_cluster(
 
 
 class _Worker:
-    def __init__(self, make: Callable[[], Process]) -> None:
-        self._stage = cast(Stage, cast(MethodType, make()).__self__)
+    def __init__(self, make: Callable[[], Stage]) -> None:
+        self._stage = make()
 
     def __call__(self, item: dict[str, bytes]) -> dict[str, bytes]:
         chunk = [PlacedRow(*parts) for parts in json.loads(item["chunk"])["rows"]]

@@ -8,12 +8,10 @@ from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
 
-from ctxrewrite.errors import EndpointError
 from ctxrewrite.jobs.fingerprints import files_behind, fingerprint
 from ctxrewrite.jobs.journal import Journal, sole_writer
 from ctxrewrite.jobs.placing import Placement, in_this_process
-from ctxrewrite.records import Row, flags_of
-from ctxrewrite.rewriting.run import Rewriting
+from ctxrewrite.records import Row
 from ctxrewrite.tables.stage import Stage
 from ctxrewrite.tables.writing import Destination
 
@@ -43,11 +41,9 @@ def resumed(
             yield from journal.replay()
             for chunk in _results(stage, journal.chunks_done, journal.rows_done, where):
                 yield from journal.add(chunk)
-            if isinstance(stage, Rewriting) and (
-                fault := _fault_of_every_request(journal.replay())
-            ):
-                file.truncate(0)  # So that the next run asks again.
-                raise EndpointError(f"every request failed, so nothing was written. {fault}")
+            if failure := stage.failure_in(journal.replay()):
+                file.truncate(0)  # So that the next run tries again.
+                raise failure
 
     with sole_writer(Path(os.path.normpath(destination.name))):
         tag = _fingerprint(stage, where) if can_resume else f"once-{os.getpid()}"
@@ -73,17 +69,6 @@ def _results(
             yield rows
             done += size
             stage.report(done)
-
-
-def _fault_of_every_request(rows: Iterable[Row]) -> str | None:
-    """The first row's fault, if the back end failed every row that it was given."""
-    first = None
-    for row in rows:
-        if "malformed" not in flags_of(row):
-            if not row.get("fault"):
-                return None
-            first = first or row["fault"]
-    return first
 
 
 def _mention_other_journals(destination: Destination, tag: str) -> None:

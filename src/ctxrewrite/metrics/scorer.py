@@ -16,7 +16,7 @@ from ctxrewrite.metrics.signatures import signatures_of
 from ctxrewrite.records import Example, PlacedRow, Row, fault_of, flags_of, id_of
 from ctxrewrite.tables import Rows, Table, as_table
 from ctxrewrite.tables.frames import Records
-from ctxrewrite.tables.stage import Process, Stage
+from ctxrewrite.tables.stage import Stage
 from ctxrewrite.text.sentences import within
 
 _CHUNK_ROWS = 256
@@ -120,11 +120,11 @@ class Scoring(Stage):
     def chunk_rows(self) -> int:
         return _CHUNK_ROWS
 
-    def portable(self) -> Callable[[], Process]:
+    def portable(self) -> Callable[[], Stage]:
         options = self.options.portable()
         # A user's metric travels whole, since a worker may lack the file that it came from.
         specs = [each.name if each.name in METRICS else each for each in self.metrics]
-        return lambda: Scoring(as_table([]), metrics_named(specs, options), options).process
+        return lambda: Scoring(as_table([]), metrics_named(specs, options), options)
 
     def process(self, chunk: Sequence[PlacedRow]) -> Iterator[Row]:
         checked = [_checked(row) for row in chunk]

@@ -34,8 +34,22 @@ _NOT_SPEECH = ("system", "developer", "tool")
 _SPOKEN_PARTS = (None, "text", "input_text", "output_text")
 
 
+class _OfPassages:
+    """A result that is `ok`, and true, only if the row of each passage is."""
+
+    __slots__ = ()
+    rows: list[Row]
+
+    @property
+    def ok(self) -> bool:
+        return all(map(is_ok, self.rows))
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+
 @dataclass(frozen=True, slots=True)
-class RewrittenDocument:
+class RewrittenDocument(_OfPassages):
     """A document or a mail. It is false unless `ok`, and `bytes()` of it is a file's content."""
 
     text: str
@@ -43,32 +57,18 @@ class RewrittenDocument:
     """One for each passage of prose. A passage whose row is not `ok` stays as it was."""
     skipped: list[Skipped] = field(default_factory=list)
 
-    @property
-    def ok(self) -> bool:
-        return all(map(is_ok, self.rows))
-
-    def __bool__(self) -> bool:
-        return self.ok
-
     def __bytes__(self) -> bytes:
         return self.text.encode(errors="surrogateescape")  # A mail may hold any charset's bytes.
 
 
 @dataclass(frozen=True, slots=True)
-class RewrittenConversation:
+class RewrittenConversation(_OfPassages):
     """It is false unless `ok`."""
 
     messages: list[Message]
     rows: list[Row]
     """One for each of the speaker's passages. One whose row is not `ok` stays as it was."""
     skipped: list[Skipped] = field(default_factory=list)
-
-    @property
-    def ok(self) -> bool:
-        return all(map(is_ok, self.rows))
-
-    def __bool__(self) -> bool:
-        return self.ok
 
 
 def draft_of(

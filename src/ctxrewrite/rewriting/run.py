@@ -1,9 +1,9 @@
 """Rewrite a table's rows, a chunk at a time."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ctxrewrite.errors import RowError
+from ctxrewrite.errors import EndpointError, RowError
 from ctxrewrite.llm.backends import portable_name
 from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.metric import source_of
@@ -16,7 +16,7 @@ from ctxrewrite.rewriting.rows import blank_row, finished_row, screened_row
 from ctxrewrite.rewriting.search import Search, SearchState, initial_state
 from ctxrewrite.signature import Signature
 from ctxrewrite.tables import Table, as_table
-from ctxrewrite.tables.stage import Process, Stage
+from ctxrewrite.tables.stage import Stage
 from ctxrewrite.text.sentences import within
 from ctxrewrite.version import __version__
 
@@ -69,7 +69,7 @@ class Rewriting(Stage):
     def rows_for_each(self) -> int:
         return len(self.conditions)
 
-    def portable(self) -> Callable[[], Process]:
+    def portable(self) -> Callable[[], Stage]:
         name, options = portable_name(self.router.model), self.options.portable()
         detached = replace(
             self,
@@ -78,7 +78,19 @@ class Rewriting(Stage):
             router=replace(self.router, model=name, options=options),
             options=options,
         )
-        return lambda: detached.process
+        return lambda: detached
+
+    def failure_in(self, rows: Iterable[Row]) -> EndpointError | None:
+        """If the back end failed every row that it was given."""
+        first = None
+        for row in rows:
+            if "malformed" not in flags_of(row):
+                if not row.get("fault"):
+                    return None
+                first = first or row["fault"]
+        if first is None:
+            return None
+        return EndpointError(f"every request failed, so nothing was written. {first}")
 
     def process(self, chunk: Sequence[PlacedRow]) -> Iterator[Row]:
         """Screening comes first, so that a text that needs no rewrite loads no generator."""

@@ -4,11 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Protocol
 
+from ctxrewrite.errors import CtxRewriteError
 from ctxrewrite.progress import OnProgress, Progress
 from ctxrewrite.records import PlacedRow, Row
 from ctxrewrite.tables.table import Table
-
-Process = Callable[[Sequence[PlacedRow]], Iterable[Row]]
 
 
 class _RunOptions(Protocol):
@@ -46,8 +45,12 @@ class Stage(ABC):
     def process(self, chunk: Sequence[PlacedRow]) -> Iterator[Row]: ...
 
     @abstractmethod
-    def portable(self) -> Callable[[], Process]:
-        """What another process can call to get the `process` method of a copy of its own."""
+    def portable(self) -> Callable[[], "Stage"]:
+        """What another process can call to get a copy of its own, which has no table."""
+
+    def failure_in(self, rows: Iterable[Row]) -> CtxRewriteError | None:
+        """Why all the rows of a finished run are not worth keeping, if they are not."""
+        return None
 
     def chunks(self) -> Iterator[list[PlacedRow]]:
         return self.table.chunks(self.chunk_rows)
