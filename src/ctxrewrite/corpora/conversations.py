@@ -7,10 +7,10 @@ from itertools import groupby
 from typing import Any
 
 from ctxrewrite.corpora.cleaning import dailydialog_turn, spaced, unescaped
-from ctxrewrite.corpora.reader import CorpusReader, is_table
+from ctxrewrite.corpora.reader import TABLE_FILES, CorpusFormat, CorpusReader, is_table
 from ctxrewrite.corpora.turns import Thread, Turn
 from ctxrewrite.errors import InputError
-from ctxrewrite.records import PlacedRow, number_in
+from ctxrewrite.records import Kind, PlacedRow, number_in
 from ctxrewrite.tables.columns import folded
 from ctxrewrite.tables.compression import plain_name
 from ctxrewrite.tables.delimited import split_lines
@@ -154,3 +154,19 @@ def _list(row: PlacedRow, column: str, reader: CorpusReader) -> list[Any]:
         return cell
     reader.skips.fault(f"{row.place}: {column!r} is not a list; give a JSON array of turns")
     return []
+
+
+FORMATS = {
+    "dailydialog": CorpusFormat(
+        read_dailydialog,
+        Kind.CONVERSATION,
+        rf"dialogues_(text|train|validation|test)\.txt|{TABLE_FILES}",
+        ("dialog",),
+    ),
+    "ccc": CorpusFormat(read_ccc, Kind.CONVERSATION, TABLE_FILES, ("text", "parent")),
+    "mdmd": CorpusFormat(read_mdmd, Kind.CONVERSATION, TABLE_FILES, ("dialogue", "text", "label")),
+    "prosocial": CorpusFormat(
+        read_prosocial, Kind.CONVERSATION, TABLE_FILES, ("context", "response", "dialogue_id")
+    ),
+    "messages": CorpusFormat(read_messages, Kind.CONVERSATION, TABLE_FILES, ("messages",)),
+}

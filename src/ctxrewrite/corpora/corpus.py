@@ -1,66 +1,22 @@
 """A corpus on disk, and the formats that it can have."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 
 from ctxrewrite import limits
-from ctxrewrite.corpora import conversations, documents
+from ctxrewrite.corpora import conversations, documents, reddit
 from ctxrewrite.corpora.archives import files_in
 from ctxrewrite.corpora.reader import CorpusReader
-from ctxrewrite.corpora.reddit import read_reddit
-from ctxrewrite.corpora.turns import Skips, Thread, Turn
+from ctxrewrite.corpora.turns import Skips, Turn
 from ctxrewrite.errors import InputError, SettingError, require_at_least, unknown_choice
 from ctxrewrite.records import Kind, names_in
 from ctxrewrite.tables.formats import STANDARD_STREAM
 
 _Path = str | os.PathLike[str]
-_TABLE = r".*\.(jsonl?|csv|tsv|parquet)"
 _USUAL_CONTEXT = {Kind.CONVERSATION: 1, Kind.DOCUMENT: 3}
-
-
-@dataclass(frozen=True, slots=True)
-class CorpusFormat:
-    read: Callable[[CorpusReader], Iterator[Thread]]
-    kind: Kind
-    files: str
-    """A pattern for the lower-case names of its files in a folder or archive."""
-    columns: tuple[str, ...] = ("text",)
-    """What `--column` can rename."""
-
-
-FORMATS = {
-    "reddit": CorpusFormat(
-        read_reddit,
-        Kind.CONVERSATION,
-        r"conversations\.json|r[cs]_[\w-]+|.*\.(jsonl|ndjson|parquet)|.*_(comments|submissions)",
-        ("id", "text"),
-    ),
-    "cnn_dailymail": CorpusFormat(documents.read_news, Kind.DOCUMENT, rf".*\.story|{_TABLE}"),
-    "blogs": CorpusFormat(documents.read_blogs, Kind.DOCUMENT, rf".*\.xml|{_TABLE}"),
-    "dailydialog": CorpusFormat(
-        conversations.read_dailydialog,
-        Kind.CONVERSATION,
-        rf"dialogues_(text|train|validation|test)\.txt|{_TABLE}",
-        ("dialog",),
-    ),
-    "yelp": CorpusFormat(
-        documents.read_yelp, Kind.DOCUMENT, r".*review\.json|.*\.(jsonl|csv|parquet)"
-    ),
-    "ccc": CorpusFormat(conversations.read_ccc, Kind.CONVERSATION, _TABLE, ("text", "parent")),
-    "mdmd": CorpusFormat(
-        conversations.read_mdmd, Kind.CONVERSATION, _TABLE, ("dialogue", "text", "label")
-    ),
-    "prosocial": CorpusFormat(
-        conversations.read_prosocial,
-        Kind.CONVERSATION,
-        _TABLE,
-        ("context", "response", "dialogue_id"),
-    ),
-    "documents": CorpusFormat(documents.read_documents, Kind.DOCUMENT, rf".*\.(txt|md)|{_TABLE}"),
-    "messages": CorpusFormat(conversations.read_messages, Kind.CONVERSATION, _TABLE, ("messages",)),
-}
+FORMATS = reddit.FORMATS | conversations.FORMATS | documents.FORMATS
 _OTHER_NAMES = {"convokit": "reddit", "pushshift": "reddit", "prosocialdialog": "prosocial"}
 
 

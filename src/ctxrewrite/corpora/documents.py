@@ -12,9 +12,9 @@ from ctxrewrite.corpora.cleaning import (
     spaced,
     yelp_review,
 )
-from ctxrewrite.corpora.reader import CorpusReader, is_table
+from ctxrewrite.corpora.reader import TABLE_FILES, CorpusFormat, CorpusReader, is_table
 from ctxrewrite.corpora.turns import Thread, Turn
-from ctxrewrite.records import PlacedRow
+from ctxrewrite.records import Kind, PlacedRow
 from ctxrewrite.tables.columns import folded
 from ctxrewrite.tables.compression import plain_name
 from ctxrewrite.tables.delimited import split_lines
@@ -88,3 +88,11 @@ def _sentences(text: str, cells: Mapping[str, Any] | None = None) -> Thread:
     """Each line is a paragraph. A piece with no letter or digit, such as a rule, is no sentence."""
     pieces = (sentence for line in text.splitlines() for sentence in sentences(spaced(line)))
     return [Turn(piece, cells or {}) for piece in pieces if re.search(r"[^\W_]", piece)]
+
+
+FORMATS = {
+    "cnn_dailymail": CorpusFormat(read_news, Kind.DOCUMENT, rf".*\.story|{TABLE_FILES}"),
+    "blogs": CorpusFormat(read_blogs, Kind.DOCUMENT, rf".*\.xml|{TABLE_FILES}"),
+    "yelp": CorpusFormat(read_yelp, Kind.DOCUMENT, r".*review\.json|.*\.(jsonl|csv|parquet)"),
+    "documents": CorpusFormat(read_documents, Kind.DOCUMENT, rf".*\.(txt|md)|{TABLE_FILES}"),
+}

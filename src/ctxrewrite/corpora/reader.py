@@ -1,16 +1,18 @@
 """One pass over a corpus: its files, and the records in them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ctxrewrite.corpora.turns import Skips
+from ctxrewrite.corpora.turns import Skips, Thread
 from ctxrewrite.errors import InputError
-from ctxrewrite.records import PlacedRow
+from ctxrewrite.records import Kind, PlacedRow
 from ctxrewrite.tables.columns import ColumnMap, folded
 from ctxrewrite.tables.compression import plain_name
 from ctxrewrite.tables.files import InputFile
 from ctxrewrite.tables.formats import ENDINGS, Format, format_of
 from ctxrewrite.tables.reading import raw_rows
+
+TABLE_FILES = r".*\.(jsonl?|csv|tsv|parquet)"
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,16 @@ class CorpusReader:
         except InputError as error:
             self.skips.fault(str(error))
             return ""
+
+
+@dataclass(frozen=True, slots=True)
+class CorpusFormat:
+    read: Callable[[CorpusReader], Iterator[Thread]]
+    kind: Kind
+    files: str
+    """A pattern for the lower-case names of its files in a folder or archive."""
+    columns: tuple[str, ...] = ("text",)
+    """What `--column` can rename."""
 
 
 def is_table(file: InputFile) -> bool:

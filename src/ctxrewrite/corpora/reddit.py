@@ -7,9 +7,9 @@ import sqlite3
 from collections.abc import Iterator
 
 from ctxrewrite.corpora.cleaning import reddit_comment, spaced, unescaped
-from ctxrewrite.corpora.reader import CorpusReader
+from ctxrewrite.corpora.reader import CorpusFormat, CorpusReader
 from ctxrewrite.corpora.turns import Thread, Turn
-from ctxrewrite.records import PlacedRow
+from ctxrewrite.records import Kind, PlacedRow
 from ctxrewrite.tables.compression import plain_name
 from ctxrewrite.tables.files import InputFile
 from ctxrewrite.tables.json_arrays import members_of_object
@@ -88,3 +88,13 @@ def _post(title: str | None, body: str) -> str:
     if not (title and body):
         return title or body
     return f"{title}. {body}" if title[-1].isalnum() else f"{title} {body}"
+
+
+FORMATS = {
+    "reddit": CorpusFormat(
+        read_reddit,
+        Kind.CONVERSATION,
+        r"conversations\.json|r[cs]_[\w-]+|.*\.(jsonl|ndjson|parquet)|.*_(comments|submissions)",
+        ("id", "text"),
+    )
+}
