@@ -1,5 +1,6 @@
 """What an earlier call or run leaves behind counts only while it still holds."""
 
+import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -19,8 +20,10 @@ from ctxrewrite import (
     read_table,
     rewrite_to_file,
     run_experiment,
+    score_to_file,
     write_table,
 )
+from ctxrewrite.jobs.fingerprints import files_behind, fingerprint
 from ctxrewrite.probes.probe import read_probe
 
 EXPERIMENT = """
@@ -58,6 +61,19 @@ def experiment(tmp_path, server, jsonl, voice):
         return run_experiment(tmp_path / "e.toml", tmp_path / "run")
 
     return experiment
+
+
+@pytest.fixture
+def train(tmp_path, folder_of):
+    """Saves a tiny encoder in the folder `bert`."""
+
+    def train(seed):
+        torch.manual_seed(seed)
+        sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 2}
+        BertModel(BertConfig(num_hidden_layers=1, **sizes)).save_pretrained(tmp_path / "bert")
+
+    AutoTokenizer.from_pretrained(folder_of(defaults.NSP_MODEL)).save_pretrained(tmp_path / "bert")
+    return train
 
 
 def replace_probe(folder):
@@ -139,21 +155,55 @@ def test_an_experiment_redoes_the_corpus_whose_probe_was_replaced(experiment, vo
     assert experiment("wer").made[:2] == ["rewrites/own/m/contextual.jsonl", "scores/own/m.jsonl"]
 
 
-def test_an_experiment_scores_again_with_a_model_retrained_in_place(
-    experiment, tmp_path, folder_of
-):
-    def train(seed):
-        torch.manual_seed(seed)
-        sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 2}
-        BertModel(BertConfig(num_hidden_layers=1, **sizes)).save_pretrained(tmp_path / "bert")
-
+def test_an_experiment_scores_again_with_a_model_retrained_in_place(experiment, train, tmp_path):
     def scores():
         return column(read_table(experiment("bertscore_ref").scores), "bertscore_ref")
 
-    AutoTokenizer.from_pretrained(folder_of(defaults.NSP_MODEL)).save_pretrained(tmp_path / "bert")
     train(0)
     before = scores()
     (tmp_path / "bert/results.jsonl").write_text("{}")
     assert experiment("bertscore_ref").made == []
     train(1)
     assert scores() != before
+
+
+@pytest.mark.parametrize("retrained", ["base/model", "adapter/adapter_model"])
+@pytest.mark.parametrize("named_by", ["model", "style"])
+def test_work_is_outdated_by_retraining_an_adapter_or_its_base(retrained, named_by, voice):
+    def key():
+        given = {"model": voice / "adapter"} if named_by == "model" else {"styles": [voice]}
+        return fingerprint({}, files=files_behind(Rewriter(**given)))
+
+    for weights in ("base/model", "adapter/adapter_model"):
+        (voice / weights).parent.mkdir()
+        (voice / f"{weights}.safetensors").write_text("first")
+    settings = {"base_model_name_or_path": str(voice / "base")}
+    (voice / "adapter/adapter_config.json").write_text(json.dumps(settings))
+    (voice / "style.toml").write_text(f'adapter = "adapter"\n{(voice / "style.toml").read_text()}')
+    before = key()
+    assert key() == before
+    (voice / f"{retrained}.safetensors").write_text("again")
+    assert key() != before
+
+
+@pytest.mark.parametrize("is_retrained", [False, True])
+def test_scoring_resumes_only_with_the_same_model_folder(is_retrained, train, tmp_path):
+    seen = []
+
+    def interrupted(rewrite):
+        seen.append(rewrite)
+        if len(seen) == 257:
+            raise KeyboardInterrupt
+        return 1
+
+    def score():
+        scorer = Scorer(["bertscore", interrupted], bertscore_model=str(tmp_path / "bert"))
+        rows = [{"source": "a", "rewrite": str(n)} for n in range(257)]
+        score_to_file(scorer, rows, tmp_path / "out.jsonl")
+
+    train(0)
+    with pytest.raises(KeyboardInterrupt):
+        score()
+    train(1 if is_retrained else 0)
+    score()
+    assert len(seen) == 257 + (257 if is_retrained else 1)

@@ -10,6 +10,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from ctxrewrite.models.adapters import ADAPTER_SETTINGS, Adapter
 from ctxrewrite.records import Row
 from ctxrewrite.styles.style import STYLE_FILE, read_style
 from ctxrewrite.tables.jsonl import to_line
@@ -43,13 +44,24 @@ def files_behind(options: Any) -> list[Path]:
         style = read_style(path := Path(folder).expanduser() / STYLE_FILE)
         named = (getattr(style, each.name) for each in fields(style))
         found += [path, *(value for value in named if isinstance(value, Path))]
+        found += _base_files(style.adapter) if style.adapter else []
     return found
 
 
 def _model_files(name: str) -> list[Path]:
     """A classifier's name may go on with `=LABELS`."""
     folders = {Path(each).expanduser() for each in (name, name.partition("=")[0])}
-    return sorted(path for each in folders for kind in _OF_A_MODEL for path in each.glob(kind))
+    return sorted(path for each in folders for path in (*_files_in(each), *_base_files(each)))
+
+
+def _base_files(folder: Path) -> list[Path]:
+    """An adapter's results also change with the model that it adapts."""
+    is_adapter = (folder / ADAPTER_SETTINGS).is_file()
+    return _files_in(Path(Adapter(folder).base).expanduser()) if is_adapter else []
+
+
+def _files_in(model: Path) -> list[Path]:
+    return sorted(path for kind in _OF_A_MODEL for path in model.glob(kind))
 
 
 def _stamps(paths: Iterable[Path]) -> Iterator[list[object]]:
