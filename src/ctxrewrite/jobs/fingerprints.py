@@ -10,7 +10,8 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from ctxrewrite.models.adapters import ADAPTER_SETTINGS, Adapter
+from ctxrewrite.errors import ModelError
+from ctxrewrite.models.adapters import Adapter
 from ctxrewrite.records import Row
 from ctxrewrite.styles.style import STYLE_FILE, read_style
 from ctxrewrite.tables.jsonl import to_line
@@ -56,8 +57,10 @@ def _model_files(name: str) -> list[Path]:
 
 def _base_files(folder: Path) -> list[Path]:
     """An adapter's results also change with the model that it adapts."""
-    is_adapter = (folder / ADAPTER_SETTINGS).is_file()
-    return _files_in(Path(Adapter(folder).base).expanduser()) if is_adapter else []
+    try:
+        return _files_in(Path(Adapter(folder).base).expanduser())
+    except ModelError:  # It is no adapter, or loading it will say what is wrong.
+        return []
 
 
 def _files_in(model: Path) -> list[Path]:
