@@ -1,26 +1,16 @@
 """How well the rewrite follows its context."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from ctxrewrite.metrics.cache import ChunkCache
-from ctxrewrite.metrics.judging import CachedJudge
-from ctxrewrite.metrics.metric import TOO_LONG, Metric, Score
-from ctxrewrite.metrics.options import ScoreOptions
+from ctxrewrite.metrics.judging import JudgeMetric
+from ctxrewrite.metrics.metric import TOO_LONG, Score
 from ctxrewrite.records import Example
 
 
-class Fit(Metric):
+class Fit(JudgeMetric):
     name = "fit"
     needs = ("rewrite", "context")
-
-    def __init__(self, options: ScoreOptions) -> None:
-        self._judge = CachedJudge(options.models)
-
-    def settings(self) -> Mapping[str, object]:
-        return self._judge.settings
-
-    def checkpoints(self) -> Sequence[str]:
-        return [self._judge.base]
 
     def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         return [

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ctxrewrite.metrics.cache import ChunkCache
-from ctxrewrite.metrics.metric import rewrite_of, source_of
+from ctxrewrite.metrics.metric import Metric, rewrite_of, source_of
+from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.models.adapters import SHIPPED_JUDGE
 from ctxrewrite.models.context import JoinedContext, join_context
 from ctxrewrite.models.judge_inputs import TURN_SEPARATOR, JudgeInput
@@ -31,11 +32,6 @@ class CachedJudge:
     """A prediction is None where the text is too long."""
 
     models: Models
-
-    @property
-    def base(self) -> str:
-        """The checkpoint that the judge adapts."""
-        return SHIPPED_JUDGE.base
 
     @property
     def settings(self) -> dict[str, object]:
@@ -79,3 +75,16 @@ class CachedJudge:
     @property
     def _judge(self) -> "Judge":
         return self.models.judge(SHIPPED_JUDGE)
+
+
+class JudgeMetric(Metric):
+    """One that reads the judge's heads."""
+
+    def __init__(self, options: ScoreOptions) -> None:
+        self._judge = CachedJudge(options.models)
+
+    def settings(self) -> Mapping[str, object]:
+        return self._judge.settings
+
+    def checkpoints(self) -> Sequence[str]:
+        return [SHIPPED_JUDGE.base]

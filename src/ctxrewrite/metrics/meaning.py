@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from ctxrewrite.errors import ModelError
 from ctxrewrite.metrics.cache import ChunkCache
-from ctxrewrite.metrics.judging import CachedJudge, Prediction
-from ctxrewrite.metrics.metric import TOO_LONG, Metric, Score, rewrite_of, source_of
+from ctxrewrite.metrics.judging import JudgeMetric, Prediction
+from ctxrewrite.metrics.metric import TOO_LONG, Score, rewrite_of, source_of
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.probes.probe import softmax
 from ctxrewrite.records import Example
@@ -21,15 +21,15 @@ _LEFT_AFTER_AN_ERROR = 0.4
 _CHANGED_NUMBER_FACTOR = 0.5
 
 
-class Meaning(Metric):
+class Meaning(JudgeMetric):
     """How much of the source is kept, cut by the chance that the rewrite holds any error."""
 
     name = "meaning"
     needs = ("rewrite", "source")
 
     def __init__(self, options: ScoreOptions) -> None:
+        super().__init__(options)
         self._models = options.models
-        self._judge = CachedJudge(options.models)
         named = {"entailment": options.entailment_model, "support": options.support_model}
         self._second_opinions = {question: name for question, name in named.items() if name}
 
@@ -40,7 +40,7 @@ class Meaning(Metric):
         }
 
     def checkpoints(self) -> Sequence[str]:
-        return [self._judge.base, *self._second_opinions.values()]
+        return [*super().checkpoints(), *self._second_opinions.values()]
 
     def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         judged = self._judge.of_rewrites(examples, memo)

@@ -6,8 +6,8 @@ from functools import cache
 from operator import itemgetter
 
 from ctxrewrite.metrics.cache import ChunkCache
-from ctxrewrite.metrics.judging import CachedJudge, Prediction
-from ctxrewrite.metrics.metric import TOO_LONG, Metric, Pooled, Score, rewrite_of
+from ctxrewrite.metrics.judging import JudgeMetric, Prediction
+from ctxrewrite.metrics.metric import TOO_LONG, Pooled, Score, rewrite_of
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.metrics.probing import loaded_probe, probe_probabilities, probe_settings
 from ctxrewrite.metrics.style_classifiers import style_classifiers
@@ -44,7 +44,7 @@ _JUDGED: dict[str, Callable[[Prediction], float]] = {
 }
 
 
-class StyleStrength(Metric):
+class StyleStrength(JudgeMetric):
     name = "style"
     needs = ("rewrite", "target_style")
     remedy = "add it, or name one style with --to"
@@ -53,9 +53,9 @@ class StyleStrength(Metric):
     )
 
     def __init__(self, options: ScoreOptions) -> None:
+        super().__init__(options)
         self._options = options
         self._models = options.models
-        self._judge = CachedJudge(options.models)
         self._classifiers = style_classifiers(options.style_models, options.models)
 
     def settings(self) -> Mapping[str, object]:
@@ -69,7 +69,7 @@ class StyleStrength(Metric):
         if names := [each.name for each in self._classifiers]:
             return names + [BORROWED_TOKENIZERS[n] for n in names if n in BORROWED_TOKENIZERS]
         probes = [loaded_probe(style.probe) for style in self._options.catalog if style.probe]
-        return [self._judge.base, *(probe.encoder for probe in probes)]
+        return [*super().checkpoints(), *(probe.encoder for probe in probes)]
 
     def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         scores: dict[Example, Score] = {}
