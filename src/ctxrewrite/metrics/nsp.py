@@ -17,42 +17,39 @@ if TYPE_CHECKING:
 _SURE_MARGIN = 4.0
 
 
-class NspMargin(Metric):
-    """Always float32: int8 would move a margin by far more than `fast` allows."""
-
-    name = "nsp_margin"
+class _NextSentence(Metric):
     needs = ("rewrite", "context")
-    when_empty = None
 
     def __init__(self, options: ScoreOptions) -> None:
-        self._options = options
+        self._options, self._models = options, options.models
 
     def settings(self) -> Mapping[str, object]:
         return self._head.settings
 
     def checkpoints(self) -> Sequence[str]:
         return [self._options.nsp_model]
+
+    @property
+    def _head(self) -> "Classifier":
+        return self._models.classifier(self._options.nsp_model, "next-sentence")
+
+
+class NspMargin(_NextSentence):
+    """Always float32: int8 would move a margin by far more than `fast` allows."""
+
+    name = "nsp_margin"
+    when_empty = None
+
+    def __init__(self, options: ScoreOptions) -> None:
+        super().__init__(options)
+        self._models = options.models.exact
 
     def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         return margins(self._head, examples, memo)
 
-    @property
-    def _head(self) -> "Classifier":
-        return self._options.models.exact.classifier(self._options.nsp_model, "next-sentence")
 
-
-class Nsp(Metric):
+class Nsp(_NextSentence):
     name = "nsp"
-    needs = ("rewrite", "context")
-
-    def __init__(self, options: ScoreOptions) -> None:
-        self._options = options
-
-    def settings(self) -> Mapping[str, object]:
-        return self._head.settings
-
-    def checkpoints(self) -> Sequence[str]:
-        return [self._options.nsp_model]
 
     def measure(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
         found = dict(zip(examples, margins(self._head, examples, memo), strict=True))
@@ -60,10 +57,6 @@ class Nsp(Metric):
             unsure = [e for e, m in found.items() if m.value and abs(m.value) < _SURE_MARGIN]
             found.update(zip(unsure, NspMargin(self._options).score(unsure, memo), strict=True))
         return [_probability(found[example]) for example in examples]
-
-    @property
-    def _head(self) -> "Classifier":
-        return self._options.models.classifier(self._options.nsp_model, "next-sentence")
 
 
 def margins(head: "Classifier", examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
