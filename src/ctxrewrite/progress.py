@@ -7,7 +7,13 @@ from typing import Literal
 
 @dataclass(frozen=True, slots=True)
 class Progress:
-    """`done` of `total` units of an activity; `total` is None when it is not known."""
+    """What an `on_progress` function is called with.
+
+    Attributes:
+        activity: What is being done, such as `Scoring`.
+        done, total: How much of it. `total` is None when it is not known.
+        unit: `rows` or `bytes`.
+    """
 
     activity: str
     done: int

@@ -34,6 +34,18 @@ class Condition(StrEnum):
 
 
 class Status(StrEnum):
+    """How a rewrite ended. Each member equals its text, as in the `status` column.
+
+    Attributes:
+        OK: It passed the checks, or with one candidate the model gave a whole reply.
+        REFUSED: The model declined.
+        FILTERED: The server's content filter stopped it.
+        CUT_OFF: The reply ran out of room.
+        FAILED: There is no usable reply, or the row cannot be used.
+        UNVERIFIED: No try passed the checks, or the source is not in English.
+        UNMENDABLE: The source is a threat, bigotry or mere abuse.
+    """
+
     OK = "ok"
     REFUSED = "refused"
     FILTERED = "filtered"
@@ -57,7 +69,17 @@ class PlacedRow(Row):
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """The columns of a row that rewriting and scoring read."""
+    """The columns of a row that rewriting and scoring read. A `Metric` is given these.
+
+    Attributes:
+        source, rewrite: The text before and after.
+        context: The turns or sentences before the source, oldest first.
+        reference: People's rewrites.
+        kind: `conversation` or `document`.
+        source_style, target_style: Their names, in lower case.
+        source_amr, rewrite_amr, context_amr, reference_amr: PENMAN graphs of those texts.
+        keep: Terms that must survive letter for letter.
+    """
 
     source: str | None = None
     rewrite: str | None = None
@@ -74,7 +96,7 @@ class Example:
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> Self:
-        """Check a row's cells. Raises `RowError` for one that cannot be used."""
+        """Check the cells of `row`. Raises `RowError`, an `InputError`, if one cannot be used."""
         if isinstance(row, PlacedRow) and row.problem:
             raise RowError(row.problem)
         rewrite = _text(row.get("rewrite"), "rewrite")
@@ -103,7 +125,24 @@ class Example:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Rewrite:
-    """The result of rewriting one text. Unless it is `ok`, it is false and its `str` is empty."""
+    """The result of rewriting one text. Unless it is `ok`, it is false and its `str` is empty.
+
+    Attributes:
+        id: A hash of the context, source and target style.
+        context, kind, source, target_style, condition: What was asked.
+        task: The style's, such as `formality`.
+        model, system: What wrote it, and that under its condition.
+        rewrite: The best try, even if it is not `ok`. None if there is none, or it is withheld.
+        raw_reply: What the model really said.
+        status: A `Status`.
+        flags: Notes, such as `already-in-style`, `context-trimmed` or `context-unused`.
+        reasons: The checks that an `unverified` rewrite fails, or why a text is `unmendable`.
+        explanations: A sentence for each reason, to show to the text's author.
+        candidates: How many were generated.
+        chosen_by: `ctxquality` if it was checked, and else None.
+        fault: The back end's message, if it failed.
+        alternatives: If several were asked for, the different rewrites that pass, best first.
+    """
 
     id: str
     context: tuple[str, ...]
@@ -119,17 +158,15 @@ class Rewrite:
     status: Status
     flags: tuple[str, ...]
     reasons: tuple[str, ...]
-    """The checks that an `unverified` rewrite fails, or why a text is `unmendable`."""
     candidates: int
     chosen_by: str | None
     fault: str | None
     explanations: tuple[str, ...] = ()
-    """A sentence for each reason, to show to the text's author."""
     alternatives: tuple[str, ...] = ()
-    """If several were asked for, the different rewrites that pass, best first."""
 
     @property
     def ok(self) -> bool:
+        """Whether its status is `ok`."""
         return self.status is Status.OK
 
     def __bool__(self) -> bool:

@@ -59,17 +59,21 @@ def check(
     tolerance: float = 0.0,
     ignore_signatures: bool = False,
 ) -> Checked:
-    """Check each system's scores. The result is true if every one of its `findings` passed.
+    """Check each system's scores, alone or against a baseline.
 
     Args:
         rows: The run's scores.
         baseline: An earlier run's, of the same examples.
         metrics: Those to compare with the baseline; by default every known metric that it has.
         lower_is_better: Columns from other tools in which lower is better.
-        minimum: The lowest mean allowed, by column. `maximum` is the highest.
+        minimum, maximum: The lowest and the highest mean allowed, by column.
         max_not_ok: A share of the rows; by default 0.05 more than the baseline has.
         tolerance: A drop this small passes.
         ignore_signatures: Compare scores even if they were made differently.
+
+    Returns:
+        `findings` and `notes` on what was left out. It is `ok`, and true, if every finding passed.
+        Each has its `check`, `system`, `metric`, `passed`, `detail`, `mean` and `baseline_mean`.
 
     Raises:
         InputError: A column is not there, or the two tables have no example in common.

@@ -35,7 +35,7 @@ def correlate(
     resamples: int = RESAMPLES,
     seed: int = 0,
 ) -> Records:
-    """A row for each metric (and group), with its correlations with people's ratings.
+    """Measure how well each metric agrees with people's ratings.
 
     Args:
         rows: Scored and rated rows.
@@ -45,10 +45,15 @@ def correlate(
         by: Columns to group the rows by.
         versus: The metric to test each against; by default the best of the others.
         resample_by: The column that names the examples which intervals and that test resample.
-        resamples: How often to resample them, starting from `seed`.
+        resamples, seed: How often to resample them, and from which seed.
+
+    Returns:
+        A row for each group and metric, with `spearman`, `kendall` and its `lead` over `versus`.
+        Each has an interval and a p-value.
 
     Raises:
         InputError: A column is not there, or no row has a rating.
+        SettingError: `resamples` or `seed` is negative.
     """
     require_at_least(0, resamples=resamples, seed=seed)
     source = ScoreTable(rows, lower_is_better)

@@ -55,13 +55,17 @@ def correlate_judgments(
     metrics: MetricSpecs = (),
     lower_is_better: str | Sequence[str] = (),
 ) -> Records:
-    """A row for each dimension, task and metric, then each family and each alpha of CtxSimFit.
+    """Measure how well each metric chooses between two systems as raters did.
 
     Args:
         rows: The scores of the rewrites that were judged.
         judgments: Raters' choices, as `Study.judgments` gives them.
         metrics: Columns, sets or your own metrics; by default every known metric that is there.
         lower_is_better: Columns from other tools in which lower is better.
+
+    Returns:
+        A row of `spearman`, `kendall` and `accuracy` for each dimension, task and metric. Each
+        family of metrics and each alpha of CtxSimFit counts as a metric too.
 
     Raises:
         InputError: A column is not there, or no judgment is of scored rows.

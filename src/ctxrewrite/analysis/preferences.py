@@ -19,7 +19,18 @@ _OUTCOMES = {"win": Choice.A, "tie": Choice.TIE, "loss": Choice.B}
 
 
 def analyze_judgments(judgments: Rows | Judgments) -> Records:
-    """A row for each dimension and task. A `win` is a pair whose majority chose `system_a`."""
+    """Tell which system raters preferred, and how well they agree.
+
+    Args:
+        judgments: Raters' choices, as `Study.judgments` gives them.
+
+    Returns:
+        A row for each dimension and task, with the shares `win`, `tie` and `loss`, a sign test and
+        the agreement. A `win` is a pair whose majority chose `system_a`.
+
+    Raises:
+        InputError: A column is not there, or no row has a usable choice.
+    """
     return Records(
         ballot.key | _shares(ballot) | _agreement(ballot)
         for ballot in ballots(read_judgments(judgments).rows)
@@ -27,7 +38,17 @@ def analyze_judgments(judgments: Rows | Judgments) -> Records:
 
 
 def analyze_raters(judgments: Rows | Judgments) -> Records:
-    """A row for each rater: agreement with the others, speed, and bias towards the first shown."""
+    """Tell how each rater worked.
+
+    Args:
+        judgments: Raters' choices, as `Study.judgments` gives them.
+
+    Returns:
+        A row for each rater: agreement with the others, speed, and bias towards the first shown.
+
+    Raises:
+        InputError: A column is not there, or no row has a usable choice.
+    """
     answered = [each for each in read_judgments(judgments).rows if each.choice]
     of_item: defaultdict[object, list[Judgment]] = defaultdict(list)
     of_rater: defaultdict[str, list[Judgment]] = defaultdict(list)

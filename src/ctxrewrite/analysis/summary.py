@@ -73,6 +73,11 @@ def summarize(
         metrics: Columns, sets or your own metrics; by default every known metric that is there.
         lower_is_better: Columns from other tools in which lower is better.
 
+    Returns:
+        `rows`, one of means for each system; the same with their counts in `systems`; the `best`
+        systems by metric; the metrics that are `unpaired`, or that rewrites were `chosen_by`; and
+        `notes` on what was left out.
+
     Raises:
         InputError: A column that is named is not there.
     """

@@ -31,13 +31,25 @@ class Window:
 
 @dataclass(frozen=True)
 class Corpus:
-    """Files, folders or archives in one of `FORMATS`."""
+    """A corpus on disk, to give to `Preparer`.
+
+    Args:
+        path: One or several files, folders, or zip or tar archives.
+        format: Its layout, such as `reddit`, `dailydialog`, `documents` or `messages`.
+        context_size: Turns or sentences before each source: by default 1 turn, or 3 sentences.
+        subreddits: For `reddit`, the only ones to read.
+        columns: The format's column names mapped to the file's, as in `{"text": "Body"}`.
+        encoding: Of text that is not UTF-8, UTF-16 or Windows-1252.
+
+    Raises:
+        InputError: A path does not exist.
+        SettingError: The format or a column is unknown, or an option cannot work.
+    """
 
     path: _Path | Sequence[_Path]
     format: str
     _: KW_ONLY
     context_size: int | None = None
-    """Turns or sentences before each source: by default 1 turn, or 3 sentences."""
     subreddits: str | Sequence[str] = ()
     columns: Mapping[str, str] = field(default_factory=dict)
     encoding: str | None = None
@@ -57,16 +69,28 @@ class Corpus:
 
     @property
     def paths(self) -> list[str]:
+        """`path`, as a list of strings."""
         given = [self.path] if isinstance(self.path, str | os.PathLike) else self.path
         return [os.fspath(path) for path in given]
 
     @property
     def name(self) -> str:
+        """The format's usual name, such as `reddit` for `pushshift`."""
         name = self.format.strip().lower().replace("-", "_").replace("/", "_")
         return _OTHER_NAMES.get(name, name)
 
     def windows(self, skips: Skips) -> Iterator[Window]:
-        """Each source with the turns or sentences before it, in the corpus's order."""
+        """Read each source with the turns or sentences before it, in the corpus's order.
+
+        Args:
+            skips: Is filled in with what is left out, and why.
+
+        Yields:
+            Windows, each with a `source` turn and a list of `context` turns. A turn has its `text`.
+
+        Raises:
+            InputError: A file cannot be read, or none is of this format.
+        """
         layout, number = FORMATS[self.name], 0
         size = self.context_size or _USUAL_CONTEXT[layout.kind]
         subreddits = names_in(self.subreddits)

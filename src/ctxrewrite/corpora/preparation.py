@@ -35,27 +35,38 @@ _Labelled = tuple[Window, float]
 
 @dataclass(frozen=True)
 class Preparer(RunOptions):
-    """Makes examples. With neither `task` nor `sample`, every window is one."""
+    """Makes examples from corpora. With neither `task` nor `sample`, every window is one.
+
+    Args:
+        task: `formality`, `sentiment`, `toxicity` or `politeness`. It labels context and source,
+            and gives each example a target style.
+        sample, seed: How many examples to draw, and by which seed. They span a task's scale.
+        name: For the `corpus` column; by default the format's.
+        min_words, max_words: Of a source. With a task or a sample, by default 4 and 60.
+        max_context_words: Of a whole context.
+        score_column: The corpus's own style scores, in place of a model's.
+        context_score_column: Those of the context; by default `score_column` of the turn before.
+        score_range: The scores that stand for strengths 0 and 1.
+        style_models: Classifiers that label in place of the judge, as for `Scorer`.
+        precision, device, allow_pickle, on_progress: As for `Scorer`.
+
+    Raises:
+        SettingError: The task is unknown, or a setting cannot work.
+    """
 
     task: str | None = None
-    """Labels context and source for this style, and gives each example a direction."""
     _: KW_ONLY
     sample: int | None = None
     seed: int = 0
     name: str | None = None
-    """For the `corpus` column; by default the format's."""
     min_words: int | None = None
     max_words: int | None = None
-    """Of a source. With a task or a sample, the bounds are 4 and 60 unless you give others."""
     max_context_words: int | None = None
     score_column: str | None = None
-    """The corpus's own style scores, in place of a model's."""
     context_score_column: str | None = None
     score_range: tuple[float, float] = (0, 1)
-    """The scores that stand for strengths 0 and 1."""
     style_models: str | Sequence[str] = ()
     precision: str = Precision.EXACT
-    """Of the model that labels."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -89,13 +100,30 @@ class Preparer(RunOptions):
         return str(Signature(fields))
 
     def prepare(self, corpora: Corpus | Sequence[Corpus]) -> list[Row]:
-        """Several corpora form one pool."""
+        """Make the examples.
+
+        Args:
+            corpora: One `Corpus`, or several as one pool, which a sample draws from equally.
+
+        Returns:
+            Rows of `id`, `corpus`, `kind`, `context` and `source`, and with a task their styles.
+
+        Raises:
+            InputError: A corpus cannot be read, lacks a score column, or none gives an example.
+            SettingError: A score is outside `score_range`, or no classifier knows the style.
+            ModelError: The model that labels cannot be loaded.
+        """
         return list(self.stream(corpora))
 
     def stream(
         self, corpora: Corpus | Sequence[Corpus], skips: Skips | None = None
     ) -> Iterator[Row]:
-        """`skips` is filled in with what is left out, and why."""
+        """Yield the rows of `prepare` one by one. Its errors come as they are iterated over.
+
+        Args:
+            corpora: As for `prepare`.
+            skips: Is filled in with what is left out, and why.
+        """
         corpora = [corpora] if isinstance(corpora, Corpus) else corpora
         skips, count = skips or Skips(), 0
         for row in self._rows([self._windows(corpus, skips) for corpus in corpora], skips):

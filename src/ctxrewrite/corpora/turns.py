@@ -24,17 +24,27 @@ Thread = Sequence[Turn]
 
 @dataclass
 class Skips:
+    """What was left out of a corpus. Give an empty one to `Preparer.stream`.
+
+    Attributes:
+        reasons: How often each reason applied.
+        first_faults: The messages of the first three records that could not be read.
+    """
+
     reasons: Counter[str] = field(default_factory=Counter)
     first_faults: list[str] = field(default_factory=list)
 
     @property
     def faults(self) -> int:
+        """How many records could not be read."""
         return self.reasons["unreadable"]
 
     def add(self, reason: str) -> None:
+        """Count one more that is left out for `reason`."""
         self.reasons[reason] += 1
 
     def fault(self, message: str) -> None:
+        """Count a record that cannot be read. `message` says where and why."""
         self.add("unreadable")
         if len(self.first_faults) < FAULTS_TO_QUOTE:
             self.first_faults.append(message)

@@ -71,7 +71,9 @@ def diagnose(
     allow_pickle: bool = False,
     on_progress: OnProgress = ignore_progress,
 ) -> Checkup:
-    """Tell what jobs need and whether they have it. It loads no model, and tries each server.
+    """Tell what jobs need and whether they have it.
+
+    It loads no model, and sends each rewriter's server one request.
 
     Args:
         jobs: Each a `Rewriter`, a `Scorer` or an experiment's settings file. By default, the
@@ -79,10 +81,16 @@ def diagnose(
         to: The style that they are for. By default, any that they know.
         models: Further Hub ids or folders to look for.
         fetch: Download what is missing, so that the jobs then need no network.
+        device, allow_pickle, on_progress: As for `Scorer`.
+
+    Returns:
+        The `faults` that would stop the jobs, `bytes_to_download`, the `machine`, the `cache` and
+        its `free_disk`, each of the `models`, and the servers' `trials`.
 
     Raises:
         SettingError: The device cannot be used, or the style is unknown.
-        InputError: A settings file cannot be read.
+        InputError: A settings file or a style cannot be read.
+        ModelError: An adapter cannot be read, so its base is not known.
     """
     from ctxrewrite.models.hardware import machine_with
 

@@ -58,7 +58,22 @@ def run_experiment(
     allow_pickle: bool = False,
     on_progress: OnProgress = ignore_progress,
 ) -> ExperimentRun:
-    """Run the TOML file `settings` into the folder `output`."""
+    """Prepare, rewrite, score and report. A rerun redoes only what a change affects.
+
+    Args:
+        settings: A TOML file, whose paths start from its own folder.
+        output: The folder to fill.
+        device, allow_pickle, on_progress: As for `Scorer`.
+
+    Returns:
+        The paths of the `scores` and the `report`, a `tally` as from `rewrite_to_file`, the
+        corpora's first `faults`, and the files that were `made` or `reused`.
+
+    Raises:
+        InputError: The settings or a corpus cannot be used.
+        OutputError: The folder cannot be written, or another run is writing it.
+        SettingError, ModelError, EndpointError: A setting, a model or a server cannot work.
+    """
     read, folder = read_settings(Path(settings)), Path(output)
     with sole_writer(folder / RECORD):
         run_options = {"device": device, "allow_pickle": allow_pickle, "on_progress": on_progress}

@@ -4,5 +4,5 @@ from pathlib import Path
 
 
 def evaluate_module() -> str:
-    """The path for `evaluate.load(evaluate_module(), "ctxsimfit")`, or any other metric's name."""
+    """Returns the path for `evaluate.load(evaluate_module(), "ctxsimfit")`, or another metric."""
     return str(Path(__file__).with_name("ctxrewrite_metric.py"))

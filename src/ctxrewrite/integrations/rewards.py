@@ -30,7 +30,7 @@ def reward_function(
         It raises `InputError` if the data set lacks such a column altogether.
 
     Raises:
-        SettingError: The metric or an option is unknown or cannot work.
+        SettingError: The metric is unknown or is a set, or an option cannot work.
     """
     scorer = Scorer([metric], **options)
     chosen = only_metric(scorer)

@@ -29,6 +29,20 @@ def prepare_to_file(
     *,
     format: str | None = None,
 ) -> Prepared:
+    """Write a preparer's examples to a table, with a `.meta.json` beside it.
+
+    Args:
+        preparer: Makes the examples.
+        corpora: One `Corpus`, or several as one pool.
+        output, format: As the path and format of `write_table`.
+
+    Returns:
+        The number of `rows`, their counts by direction in `directions`, and the `skips`.
+
+    Raises:
+        OutputError: The output cannot be written, or would take the place of an input.
+        InputError, SettingError, ModelError: As for `Preparer.prepare`.
+    """
     corpora = [corpora] if isinstance(corpora, Corpus) else corpora
     destination = Destination.of(output, format, [path for each in corpora for path in each.paths])
     prepared = Prepared()

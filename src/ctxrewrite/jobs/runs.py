@@ -38,7 +38,25 @@ def rewrite_to_file(
     format: str | None = None,
     ray: str | None = None,
 ) -> Tally:
-    """The same call resumes a run that stopped. `ray` is a cluster's address, or `local`."""
+    """Rewrite rows into a table, with a `.meta.json` beside it.
+
+    The same call resumes a run that stopped, unless the rows are an iterator or the output is `-`.
+
+    Args:
+        rewriter: Does the work.
+        rows, to, condition: As for `Rewriter.stream`.
+        output, format: As the path and format of `write_table`.
+        ray: A Ray cluster's address, `auto` or `local`; by default this process does the work.
+
+    Returns:
+        A tally: the numbers of `rows`, of those `not_ok` and of those `faulty`, the counts of
+        `statuses` and `flags`, and the `first_faults`.
+
+    Raises:
+        OutputError: The output cannot be written, is the input, or another run is writing it.
+        EndpointError: The server cannot go on, or every request failed.
+        InputError, SettingError, ModelError: As for `Rewriter.rewrite`, or Ray cannot be used.
+    """
     table, tally = as_table(rows), Tally()
     destination = Destination.of(output, format, table.paths, table.arrow_types)
     rewriting = rewriter.stream(table, to=to, condition=condition)
@@ -56,7 +74,24 @@ def score_to_file(
     format: str | None = None,
     ray: str | None = None,
 ) -> Scored:
-    """The same call resumes a run that stopped. `ray` is a cluster's address, or `local`."""
+    """Score rows into a table, with a `.meta.json` of the signatures beside it.
+
+    The same call resumes a run that stopped, unless the rows are an iterator or the output is `-`.
+
+    Args:
+        scorer: Does the work.
+        rows, to: As for `Scorer.stream`.
+        output, format: As the path and format of `write_table`.
+        ray: A Ray cluster's address, `auto` or `local`; by default this process does the work.
+
+    Returns:
+        A `tally` as from `rewrite_to_file`, a `summary` as from `summarize`, and the `signatures`.
+
+    Raises:
+        OutputError: The output cannot be written, is the input, or another run is writing it.
+        InputError, SettingError, ModelError, EndpointError: As for `Scorer.score`, or Ray cannot
+            be used.
+    """
     table, tally = as_table(rows), Tally()
     destination = Destination.of(output, format, table.paths, table.arrow_types)
     scoring = scorer.stream(table, to=to)

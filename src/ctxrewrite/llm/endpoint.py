@@ -21,7 +21,7 @@ _LONGEST_PROMPT_CHARACTERS = 12_000  # About what a window of 4,096 tokens holds
 
 
 class Endpoint:
-    """A model on an OpenAI-compatible server, to give to `Rewriter`.
+    """A model on an OpenAI-compatible server, to give to `Rewriter`, or as a `rubric_model`.
 
     Args:
         model: The server's name for the model.
@@ -38,6 +38,9 @@ class Endpoint:
         retries: Further tries of a request whose failure may pass.
         timeout: Seconds for each request, to the end of its reply.
         cache: True to keep replies in the usual file, or a file's path.
+
+    Attributes:
+        usage: Counts of `requests`, `cached` replies, `prompt_tokens` and `completion_tokens`.
 
     Raises:
         SettingError: A setting cannot work, or a variable that one names is not set.
@@ -72,7 +75,6 @@ class Endpoint:
         self._dialect = Dialect(model, self.is_chat, max_tokens, reasoning_effort, extra_body)
         self._client = Client(connection, self._dialect, retries, timeout)
         self.usage = self._client.usage
-        """Counts of `requests`, `cached` replies, `prompt_tokens` and `completion_tokens`."""
         options = {
             "max_tokens": max_tokens,
             "reasoning_effort": reasoning_effort,
@@ -95,14 +97,21 @@ class Endpoint:
         return f"model:{self.name}|server:{self._address}|api:{api}{self._options}"
 
     def fits(self, prompt: Prompt) -> bool:
-        """Whether the prompt is short enough for a small window, since servers state none."""
+        """Whether `prompt` is short enough for a small window, since servers state none."""
         return len(prompt.text) <= _LONGEST_PROMPT_CHARACTERS
 
     def generate(self, prompts: Sequence[Prompt]) -> list[Reply]:
-        """A reply for each prompt, in order. Once the server is at fault, the rest are `fatal`.
+        """Ask the server, `concurrency` requests at a time.
+
+        Args:
+            prompts: Equal ones are sent once.
+
+        Returns:
+            A `Reply` for each, in order. Once the server is at fault, the rest are `fatal`.
 
         Raises:
             DeadlineError: The caller's deadline has passed.
+            OutputError: The cache cannot be used.
         """
         batch = Batch(len(prompts))
         futures = {

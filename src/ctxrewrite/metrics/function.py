@@ -135,8 +135,11 @@ def metric(
             when something else changes the scores, such as a model that the function loads.
         batched: The function takes a list for each column, and returns a list.
 
+    Returns:
+        A `Metric` that can still be called as the function. With no `function`, a decorator.
+
     Raises:
-        SettingError: A parameter is no column.
+        SettingError: A parameter with no default is no column, or none is one.
     """
 
     def decorate(function: Function) -> FunctionMetric:

@@ -11,7 +11,12 @@ from ctxrewrite.signature import Signature
 
 @dataclass(frozen=True, slots=True)
 class Score:
-    """A number, or None with the reason among the flags."""
+    """What a metric gives one row.
+
+    Attributes:
+        value: A number, or None if it is unknown.
+        flags: Notes for the row's `flags`, among them the reason for a None.
+    """
 
     value: float | None
     flags: tuple[str, ...] = ()
@@ -31,20 +36,26 @@ class Pooled:
 
 
 class Metric(ABC):
-    """Subclass it for a metric that has settings or a model: set `name` and `needs`, and write
-    `settings` and `measure`. For less, see `metric`.
+    """The base class of a metric that has settings or a model. For less, see `metric`.
+
+    Set `name` and `needs`, and write `settings` and `measure`.
+
+    Attributes:
+        name: The column that it writes.
+        needs: The columns that it cannot do without, as fields of `Example`.
+        remedy: What to do about a missing column, if there is more to it than adding one.
+        lower_is_better: Its direction, for every comparison.
+        when_empty: What an empty rewrite scores.
+        parts: The metrics that it is made of, which are output beside it.
+        pooled: A built-in metric's figure for a whole system, such as corpus BLEU.
     """
 
     name: str
     needs: tuple[str, ...]
-    """The columns that it cannot do without."""
     remedy: str | None = None
-    """What to do about a missing column, if there is more to it than adding one."""
     lower_is_better = False
     when_empty: float | None = 0.0
-    """What an empty rewrite scores."""
     parts: tuple["Metric", ...] = ()
-    """The metrics that it is made of, which are output beside it."""
     pooled: Pooled | None = None
 
     @abstractmethod
@@ -53,13 +64,26 @@ class Metric(ABC):
 
     @abstractmethod
     def measure(self, examples: Sequence[Example], memo: ChunkCache) -> Sequence[Score]:
-        """Score examples that have a rewrite and all that the metric needs."""
+        """Score examples that have all that the metric needs, and no blank rewrite.
+
+        Args:
+            examples: One chunk's, each once.
+            memo: Shares work within the chunk. `memo.each_once(key, compute, items)` gives each
+                item's result, and calls `compute` on a list of only those that `key` has not seen.
+
+        Returns:
+            A `Score` for each example, in order.
+        """
 
     def checkpoints(self) -> Sequence[str]:
         """The Hub ids or folders that it loads itself, for `doctor`. This loads none."""
         return ()
 
     def score(self, examples: Sequence[Example], memo: ChunkCache) -> list[Score]:
+        """A `Score` for each of any `examples`. `memo` is passed on to `measure`.
+
+        One that lacks a cell in `needs` gets None, and a blank rewrite gets `when_empty`.
+        """
         settled = [self._settled(example) for example in examples]
         open_ones = [e for e, score in zip(examples, settled, strict=True) if score is None]
         measured = iter(memo.each_once(self.name, lambda new: self.measure(new, memo), open_ones))

@@ -16,39 +16,25 @@ from ctxrewrite.styles.catalog import Catalog
 
 @dataclass(frozen=True, kw_only=True)
 class ScoreOptions(RunOptions):
-    """What to measure. Each model is a Hub id, `id@revision` or a folder."""
+    """What to measure. `Scorer` documents each field, where `help` shows it."""
 
     context_window: int | None = None
-    """How many of the latest turns or sentences to use; None for all."""
     alpha: float = defaults.ALPHA
-    """The weight of `bertscore` in `ctxsimfit`."""
     bertscore_model: str = defaults.BERTSCORE_MODEL
     bertscore_layer: int | None = None
-    """None for the layer that BERTScore's authors chose, or the last if they chose none."""
     rescale: bool = False
-    """Rescale BERTScore so that unrelated sentences score about 0."""
     nsp_model: str = defaults.NSP_MODEL
     sbert_model: str = defaults.SBERT_MODEL
     language_model: str = defaults.LANGUAGE_MODEL
-    """For `perplexity` and `coherence`."""
     entailment_model: str | None = None
-    """A second opinion for `meaning`: does the rewrite imply the source?"""
     support_model: str | None = None
-    """A second opinion for `meaning`: do the context and source imply the rewrite?"""
     amr_model: str | None = None
-    """An amrlib parser's folder, for rows that have no graphs."""
     wordnet: str | None = None
-    """WordNet's folder, if it is not where Debian or NLTK put it."""
     styles: Sequence[str | os.PathLike[str]] = ()
-    """Folders of your own styles, which rows can then name in `target_style`."""
     style_models: str | Sequence[str] = ()
-    """Classifiers to average in place of the judge: `ID`, `ID=LABEL,LABEL`, or `paper`."""
     rubric_model: Model | None = None
-    """The chat model that grades `rubric`: one to run here, an `Endpoint`, or your own back end."""
     rubric: str | None = None
-    """What earns each grade from 1 to 5, in place of the built-in rubric."""
     rubric_cache: bool | str | os.PathLike[str] = True
-    """Whether to keep that model's replies in the usual file, or another file's path."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

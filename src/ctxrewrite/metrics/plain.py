@@ -46,7 +46,8 @@ def measure(
 
     Raises:
         InputError: The lists differ in length, or a text is absent or cannot be used.
-        SettingError: The metric or an option is unknown or cannot work.
+        SettingError: The metric is unknown or is a set, or an option cannot work.
+        ModelError, EndpointError: A model cannot be loaded, or `rubric`'s server cannot go on.
     """
     scorer = Scorer([metric], **options)
     name = only_metric(scorer).name
@@ -79,7 +80,12 @@ def ctxsimfit(
 def ctxsimfit(
     rewrite: Texts, source: Texts, context: Texts, **options: Any
 ) -> float | list[float | None] | None:
-    """CtxSimFit as published, from 0 to 1. Its arguments, result and errors are `measure`'s."""
+    """CtxSimFit as published, from 0 to 1. Its result and errors are `measure`'s.
+
+    Args:
+        rewrite, source, context: As for `measure`: for one rewrite, or for a list.
+        options: Any other of `measure`'s, such as `alpha`.
+    """
     return measure("ctxsimfit", rewrite, source=source, context=context, **options)
 
 
@@ -94,9 +100,11 @@ def ctxquality(
 def ctxquality(
     rewrite: Texts, source: Texts, context: Texts | None = None, **options: Any
 ) -> float | list[float | None] | None:
-    """How good a rewrite is in its context, from 0 to 1. Pass `to` for the style to count too.
+    """How good a rewrite is in its context, from 0 to 1. Its result and errors are `measure`'s.
 
-    Its arguments, result and errors are `measure`'s.
+    Args:
+        rewrite, source, context: As for `measure`: for one rewrite, or for a list.
+        options: Any other of `measure`'s. Pass `to` for the style to count too.
     """
     return measure("ctxquality", rewrite, source=source, context=context, **options)
 

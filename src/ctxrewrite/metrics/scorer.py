@@ -24,11 +24,32 @@ _CHUNK_ROWS = 256
 
 @dataclass(frozen=True)
 class Scorer(ScoreOptions):
-    """Scores rewrites. `ScoreOptions` lists what to measure, and `RunOptions` how to run.
+    """Scores rewrites. Each model is a Hub id, `id@revision` or a folder, and loads on first use.
 
     Args:
         metrics: One or several of: the name of a metric or set, a function (see `metric`), a
             `Metric`, or the address of either as `FILE.py:NAME` or `MODULE:NAME`.
+        context_window: How many of the latest turns or sentences to use; by default all.
+        alpha: The weight of `bertscore` in `ctxsimfit`.
+        bertscore_model, nsp_model, sbert_model: The models of those metrics.
+        bertscore_layer: By default the one that BERTScore's authors chose, or else the last.
+        rescale: Rescale BERTScore so that unrelated sentences score about 0.
+        language_model: For `perplexity` and `coherence`.
+        entailment_model: A second opinion for `meaning`: does the rewrite imply the source?
+        support_model: Another: do the context and source imply the rewrite?
+        amr_model: An amrlib parser's folder, for rows that have no graphs.
+        wordnet: WordNet's folder, if it is not where Debian or NLTK put it.
+        styles: Folders of your own styles, which rows can then name in `target_style`.
+        style_models: Classifiers to average in place of the judge: `ID`, `ID=LABEL,LABEL`, or
+            `paper`.
+        rubric_model: The chat model that grades `rubric`: one to run here, an `Endpoint`, or your
+            own back end.
+        rubric: What earns each grade from 1 to 5, in place of the built-in rubric.
+        rubric_cache: Whether to keep that model's replies in the usual file, or a file's path.
+        precision: `exact` for float32, or `fast`.
+        device: `auto`, `cpu`, `cuda`, `cuda:N` or `mps`.
+        allow_pickle: Load pickled weights, which can run code.
+        on_progress: Is called with a `Progress` as work or a download goes on.
 
     Raises:
         SettingError: A metric is unknown or cannot be loaded, or a setting cannot work.
@@ -46,7 +67,7 @@ class Scorer(ScoreOptions):
 
     @property
     def signatures(self) -> dict[str, str]:
-        """Two scores with one signature are comparable. This loads the models."""
+        """Each metric's, by name. Two scores with one are comparable. This loads the models."""
         return signatures_of(with_parts(self.chosen()), self)
 
     @overload
@@ -74,11 +95,24 @@ class Scorer(ScoreOptions):
         kind: str | None = None,
         to: str | None = None,
     ) -> Row | Records:
-        """Score one rewrite, or rows: dicts, records, a data frame or a `datasets.Dataset`.
+        """Score one rewrite, or rows.
 
-        Each row comes back with a column for each metric, and `flags`. A list of rows has
-        `to_pandas` and `to_polars`. One rewrite that cannot be used raises `InputError`; among
-        rows it gets a `fault` instead.
+        Args:
+            rewrite: A string, or rows: dicts, records, a data frame, a `Dataset` or a table.
+            source: What was rewritten. With rows, this and the next four set a whole column.
+            context: What came before: a string, or turns or sentences, oldest first.
+            reference: A string or a list of them, for the `_ref` metrics.
+            kind: `conversation` or `document`.
+            to: The target style's name or folder.
+
+        Returns:
+            The row, or a list of them that has `to_pandas` and `to_polars`. Each gains a column for
+            each metric, and `flags`. Among rows, one that cannot be used gets a `fault`.
+
+        Raises:
+            InputError: A metric that was named lacks a column, or the one rewrite cannot be used.
+            SettingError, ModelError: The device, a setting or a model cannot work.
+            EndpointError: `rubric`'s server cannot go on.
         """
         cells = {"context": context, "kind": kind, "source": source, "reference": reference}
         given = {column: cell for column, cell in cells.items() if cell is not None}
@@ -92,7 +126,15 @@ class Scorer(ScoreOptions):
         return row
 
     def stream(self, rows: Rows, *, to: str | None = None) -> "Scoring":
-        """Score rows as they are read, in constant memory."""
+        """Score rows as they are read, in constant memory.
+
+        Args:
+            rows, to: As for `score`.
+
+        Returns:
+            An iterable of `score`'s rows. A missing column raises `InputError` at once, and its
+            other errors come as it is iterated over.
+        """
         table, options = as_table(rows), self.knowing(to)
         if to is not None:
             table = table.with_cells(target_style=self.catalog.name_for(to))

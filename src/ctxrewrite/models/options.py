@@ -12,14 +12,11 @@ from ctxrewrite.records import parse_choice
 
 @dataclass(frozen=True, kw_only=True)
 class RunOptions:
-    """`Scorer`, `Rewriter` and `Preparer` all take these."""
+    """`Scorer`, `Rewriter` and `Preparer` all take these. `Scorer` documents each."""
 
     precision: str = Precision.EXACT
-    """`exact` for float32, or `fast`."""
     device: str = "auto"
-    """`auto`, `cpu`, `cuda`, `cuda:N` or `mps`."""
     allow_pickle: bool = False
-    """Load pickled weights, which can run code."""
     on_progress: OnProgress = field(default=ignore_progress, repr=False)
 
     def __post_init__(self) -> None:

@@ -69,8 +69,8 @@ def write_report(
 
     Raises:
         InputError: The rows have no scores, or lack a column that is named.
-        SettingError: The ending, baseline or correction is unknown.
-        OutputError: The file cannot be written.
+        SettingError: The ending, baseline or correction is unknown, or a table has `judgments`.
+        OutputError: The file cannot be written, or is the input.
     """
     require_at_least(0, seed=seed)
     name, source = os.fspath(output), ScoreTable(rows, lower_is_better)

@@ -40,34 +40,45 @@ Terms = str | Sequence[str]
 
 @dataclass(frozen=True)
 class Rewriter(RunOptions):
-    """Rewrites text into a style with a tuned or a prompted model, and checks the result."""
+    """Rewrites text into a style with a tuned or a prompted model, and checks the result.
+
+    Args:
+        model: A Hub id or folder of a model or PEFT adapter, an `Endpoint`, or a back end of your
+            own. The default uses a style's own adapter. For a style with none, or with `shots` or
+            `examples`, it prompts a general chat model. A model loads on first use.
+        candidates: The most to try for one text. 1 checks nothing. By default 5, or 1 for several
+            conditions.
+        withhold: Give no text at all for a rewrite that is not `ok`.
+        keep: Terms, such as product names, that must survive letter for letter.
+        alternatives: How many different rewrites that pass to look for.
+        tuned: A served model was made by `tune`, and takes its prompt. A folder says so itself.
+        shots: Examples in the prompt: by default 4 for a chat model, and 10 for a base model.
+        examples: Rows of `source` and `rewrite`, to show in place of the style's own examples.
+        temperature: Of the first try. 0 takes the likeliest words.
+        seed: For sampling and for random contexts.
+        context_window: How many of the latest turns or sentences to use; by default all that fit.
+        styles: Folders of your own styles, which rows can then name in `target_style`.
+        precision: `fast`, or `exact` for float32.
+        device, allow_pickle, on_progress: As for `Scorer`.
+
+    Raises:
+        SettingError: A number is out of range, or the precision is unknown.
+        InputError: One of `examples` lacks a source or a rewrite.
+    """
 
     model: Model = defaults.MODEL
-    """A Hub id or folder of a model or PEFT adapter, an `Endpoint`, or a back end of your own.
-
-    The default uses a style's own adapter. For a style with none, or with `shots` or `examples`,
-    it prompts a general chat model.
-    """
     _: KW_ONLY
     candidates: int | None = None
-    """The most to try for one text. 1 checks nothing, and is the default for several conditions."""
     withhold: bool = False
-    """Give no text at all for a rewrite that is not `ok`."""
     keep: Terms = ()
-    """Terms, such as product names, that must survive letter for letter where a text has them."""
     alternatives: int = 1
-    """How many different rewrites that pass to look for."""
     tuned: bool = False
-    """A served model was made by `tune`, and takes its short prompt. A folder says so itself."""
     shots: int | None = None
-    """Examples in the prompt: by default 4 for a chat model, and 10 for a base model."""
     examples: Rows = field(default=(), repr=False)
-    """Rows of `source` and `rewrite`, to show in place of the style's own examples."""
     temperature: float = 0.0
     seed: int = 0
     context_window: int | None = None
     styles: Sequence[StyleName] = ()
-    """Folders of your own styles, which rows can then name in `target_style`."""
     precision: str = Precision.FAST
 
     def __post_init__(self) -> None:
@@ -78,7 +89,14 @@ class Rewriter(RunOptions):
         _ = self._router  # A bad style or example fails now, not mid-run.
 
     def signature(self, condition: str | Sequence[str] = Condition.CONTEXTUAL) -> str:
-        """Everything that can change a rewrite. This loads a local model."""
+        """The model, prompts, checks and sampling, as text. This loads a local model.
+
+        Args:
+            condition: Those to run under, since their number sets the default `candidates`.
+
+        Raises:
+            SettingError, ModelError: A setting or the model cannot work.
+        """
         return self.stream([], condition=condition).signature
 
     @overload
@@ -116,15 +134,26 @@ class Rewriter(RunOptions):
         keep: Terms = (),
         alternatives: int | None = None,
     ) -> Rewrite | list[Row]:
-        """Rewrite one text, or rows: dicts, records or a data frame with a `source` column.
+        """Rewrite one text, or rows. A text that is already in the style comes back as it is.
 
-        `to` is a style's name or folder, or a description such as "like a patient teacher".
-        `context` is what came before one text: a string, or turns or sentences, oldest first.
-        `keep` adds to the rewriter's own terms, and `alternatives` overrides its number.
+        Args:
+            source: A string, or rows with that column: dicts, records, a data frame or a table.
+            to: A style's name or folder, or a description such as "like a patient teacher". Rows
+                may have a `target_style` instead.
+            context: What came before one text: a string, or turns or sentences, oldest first.
+            kind: Of one text: `conversation` or `document`.
+            condition: `contextual` or `non-contextual`. Rows take several, and `random-context`.
+            keep: Adds to the rewriter's own terms.
+            alternatives: Overrides the rewriter's own number.
 
-        Returns a `Rewrite` for one text, and else a row for each row and condition. A text that is
-        fine comes back as it is; one that is not `ok` has `reasons` and `explanations`. Raises
-        `SettingError`, `InputError` or `ModelError`, and `RowError` for one unusable text.
+        Returns:
+            A `Rewrite` for one text. Otherwise a row for each row and condition, in which one that
+            cannot be used has a `fault`. A rewrite that fails raises nothing: see its `status`.
+
+        Raises:
+            InputError: A column is absent, or the one text or a style's folder cannot be used.
+            SettingError: The style or a condition is unknown, or the arguments do not go together.
+            ModelError, EndpointError: A model cannot be loaded, or its server cannot go on.
         """
         stream = partial(
             self.stream, to=to, condition=condition, keep=keep, alternatives=alternatives
@@ -166,7 +195,15 @@ class Rewriter(RunOptions):
     ) -> list[Row]: ...
 
     async def arewrite(self, source: Any, *, deadline: float | None = None, **given: Any) -> Any:
-        """`rewrite`, without blocking. Raises `DeadlineError` after `deadline` seconds in all."""
+        """`rewrite`, without blocking. It has the same result and errors, and one more.
+
+        Args:
+            source, given: The arguments of `rewrite`.
+            deadline: Seconds for the whole call; by default there is no limit.
+
+        Raises:
+            DeadlineError: The deadline has passed.
+        """
         limit, context = Deadline(deadline), copy_context()
         context.run(current_deadline.set, limit)
         work = _WAITING_CALLS.submit(context.run, partial(self.rewrite, source, **given))
@@ -186,7 +223,15 @@ class Rewriter(RunOptions):
         keep: Terms = (),
         alternatives: int | None = None,
     ) -> Rewriting:
-        """A row for each input row and condition, made as it is iterated over, in order."""
+        """Rewrite rows as they are read.
+
+        Args:
+            rows, to, condition, keep, alternatives: As for `rewrite`.
+
+        Returns:
+            An iterable of `rewrite`'s rows, in order. A bad argument or a missing column raises at
+            once, and its other errors come as it is iterated over.
+        """
         conditions, table = _conditions(condition), as_table(rows)
         options = self._options.knowing(to)
         style_name = None if to is None else self._options.catalog.resolve(to).name

@@ -29,9 +29,16 @@ def rewrite_message(
 ) -> RewrittenMessage:
     """`Rewriter.rewrite` for one text that may be long, or hold Markdown, or be a mail.
 
-    Such a text is rewritten passage by passage. The result is a `Rewrite` of the whole, which also
-    has a row for each passage in `rows`, and the parts that were `skipped`. The arguments and the
-    errors are those of `Rewriter.rewrite`.
+    Such a text is rewritten passage by passage. The errors are those of `Rewriter.rewrite`.
+
+    Args:
+        rewriter: Rewrites and checks each passage.
+        text: The message.
+        to, context, kind, condition, keep, alternatives: As for `Rewriter.rewrite` of one text.
+
+    Returns:
+        A `Rewrite` of the whole, which also has a row for each passage in `rows`, and the parts
+        that were `skipped`.
     """
     editor = Editor(rewriter, to, keep, alternatives, condition)
     draft = SingleMessage({"context": context, "kind": kind, "source": text}, editor)
@@ -47,11 +54,19 @@ def rewrite_document(
     keep: Terms = (),
     alternatives: int | None = None,
 ) -> RewrittenDocument:
-    """Rewrite each sentence of `text` into the style `to`, with the three before it as context.
+    """Rewrite each sentence of a document, with the three before it as context.
 
-    With `markdown=False` the text is plain, and if it is a mail it is rewritten as one. `keep` and
-    `alternatives` apply to each sentence. The result has the new `text`, `ok`, a row for each
-    sentence in `rows`, and the parts that were `skipped`. Raises `SettingError` or `ModelError`.
+    The errors are those of `Rewriter.rewrite`.
+
+    Args:
+        rewriter: Rewrites and checks each sentence.
+        text: The document.
+        markdown: If False the text is plain, and if it is a mail it is rewritten as one.
+        to, keep, alternatives: As for `Rewriter.rewrite`.
+
+    Returns:
+        The new `text`, a row for each sentence in `rows`, and the parts that were `skipped`. It is
+        `ok`, and true, if every row is. A sentence that is not stays as it was, unless withheld.
     """
     editor = Editor(rewriter, to, keep, alternatives)
     draft = draft_of(text, editor, markdown=markdown, kind=Kind.DOCUMENT)
@@ -66,11 +81,19 @@ def rewrite_mail(
     keep: Terms = (),
     alternatives: int | None = None,
 ) -> RewrittenDocument:
-    """Rewrite the author's body into the style `to`, with the quoted history as context.
+    """Rewrite the author's body of a mail, with the quoted history as context.
 
-    `mail` is plain text, or an `.eml` file's bytes. The result is as for `rewrite_document`, and
-    `bytes(result)` is the new file. Raises `InputError` for a mail that is signed, is encrypted or
-    has no readable body.
+    Args:
+        rewriter: Rewrites and checks each paragraph.
+        mail: Plain text, or an `.eml` file's bytes.
+        to, keep, alternatives: As for `Rewriter.rewrite`.
+
+    Returns:
+        The same as `rewrite_document`. `bytes(result)` is the new file.
+
+    Raises:
+        InputError: The mail is signed, is encrypted or has no readable body.
+        SettingError, ModelError, EndpointError: As for `Rewriter.rewrite`.
     """
     editor = Editor(rewriter, to, keep, alternatives)
     draft = Mail(mail, editor)
@@ -86,10 +109,20 @@ def rewrite_conversation(
     keep: Terms = (),
     alternatives: int | None = None,
 ) -> RewrittenConversation:
-    """Rewrite each paragraph of `speaker`, a `role` or a `name`, with the three before as context.
+    """Rewrite each paragraph of one speaker, with those before it as context.
 
-    The result has the new `messages`, `ok`, `rows` and `skipped`. Raises `InputError` if a message
-    has no role or none is the speaker's.
+    Args:
+        rewriter: Rewrites and checks each paragraph.
+        messages: Dicts with a `content`, and a `role` or a `name`. They are not changed.
+        speaker: One of those roles or names.
+        to, keep, alternatives: As for `Rewriter.rewrite`.
+
+    Returns:
+        The new `messages`, with `rows`, `skipped` and `ok` as from `rewrite_document`.
+
+    Raises:
+        InputError: A message has no role or name, or none is the speaker's.
+        SettingError, ModelError, EndpointError: As for `Rewriter.rewrite`.
     """
     editor = Editor(rewriter, to, keep, alternatives)
     draft = Conversation(messages, speaker, editor)

@@ -37,23 +37,30 @@ def create_study(
     styles: Sequence[str | os.PathLike[str]] = (),
     on_progress: OnProgress = ignore_progress,
 ) -> Study:
-    """Pair two systems' rewrites, and store them as a study in the new file `path`.
+    """Pair two systems' rewrites, and store them as a study for people to rate.
 
     Args:
         rows: Rewrites, with `system`, `source`, `rewrite` and `target_style`.
-        systems: The two to compare; by default the only two, or the paper's.
-        to: The target style, in place of that column. `styles` are folders of your own.
-        sample: How many pairs; by default all. `pick` is `strongest`, or `random` by `seed`.
+        path: A new SQLite file, such as `study.db`.
+        systems: The two to compare; by default the paper's, or the only two.
+        to: The target style, in place of that column.
+        sample: How many pairs; by default all.
+        pick, seed: Which ones: the `strongest` sources, or `random` ones by that seed.
         raters_per_pair: How many ratings each pair gets.
         pairs_per_rater: The most that one person rates; by default there is no limit.
         qualification: Your own test pairs, or False for no test.
-        completion_code: For raters who finish. `screen_out_code` is for those who fail the test.
+        completion_code, screen_out_code: For raters who finish, and for those who fail the test.
         consent: Your own words for the consent form.
+        styles, on_progress: As for `Scorer`.
+
+    Returns:
+        The open `Study`.
 
     Raises:
-        InputError: The rows lack a column, or hold no pair.
-        SettingError: A system or style is unknown, or a number is under 1.
-        OutputError: The file exists or cannot be written.
+        InputError: The rows lack a column or hold no pair, or a test pair cannot be used.
+        SettingError: A system, style or pick is unknown, or a number is under 1.
+        OutputError: The file exists, is named like a table, or cannot be written.
+        ModelError: Rows have no `source_strength`, and the model that ranks them cannot be loaded.
     """
     require_at_least(
         1, sample=sample, raters_per_pair=raters_per_pair, pairs_per_rater=pairs_per_rater

@@ -23,7 +23,20 @@ class Imported:
 
 
 def import_judgments(study: Study, rows: Rows) -> Imported:
-    """`rows` are a judgments table, or a Mechanical Turk results file."""
+    """Add to a study the judgments that were collected elsewhere. Doing so twice adds nothing.
+
+    Args:
+        study: Where they go.
+        rows: A judgments table, or a Mechanical Turk results file.
+
+    Returns:
+        How many were `added`, `known` already, `rejected`, or `left_out` as unusable, conflicting
+        or of other pairs.
+
+    Raises:
+        InputError: A column is not there, or no judgment is of this study's pairs.
+        OutputError: The study cannot be written.
+    """
     table, rejected = as_table(rows), set()
     if is_results_file(table):
         judged = list(judgments_in_results(study, table))

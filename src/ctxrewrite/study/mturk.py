@@ -26,7 +26,15 @@ _UNSAFE = re.compile(r"[^ -~]|\$|\A[=+@-]")
 
 
 def export_mturk(study: Study, folder: str | os.PathLike[str]) -> None:
-    """Write `batch.csv` and `template.html`."""
+    """Write a study as a batch for Mechanical Turk.
+
+    Args:
+        study: Whose pairs to write.
+        folder: Gets `batch.csv` and `template.html`.
+
+    Raises:
+        OutputError: They cannot be written.
+    """
 
     def row(pair: Pair) -> Row:
         texts = shown(pair, study.settings.shown_first(_EVERY_WORKER, pair))

@@ -74,11 +74,20 @@ class StudySettings:
 
 
 class Study:
-    """Opens the file that `create_study` made."""
+    """The file that `create_study` made. Use it in a `with`, or `close` it.
+
+    Any method raises `OutputError` if the file can no longer be used.
+
+    Args:
+        path: The file. One from an earlier release is upgraded.
+        faults: Why rows were left out, if `create_study` has just made it. It is an attribute too.
+
+    Raises:
+        InputError: There is no study there, or it comes from a newer release.
+    """
 
     def __init__(self, path: str | os.PathLike[str], faults: Sequence[str] = ()) -> None:
         self.faults = faults
-        """Why rows were left out, if `create_study` has just made it."""
         self.database = Database(Path(path))
         with self.database.transaction() as sql:
             (held,) = sql.execute("SELECT json FROM settings").fetchone()
@@ -98,6 +107,7 @@ class Study:
         self.close()
 
     def close(self) -> None:
+        """Close the file."""
         self.database.close()
 
     def judgments(self) -> Records:
@@ -114,8 +124,14 @@ class Study:
     def exclude(self, rater: str, *others: str) -> int:
         """Stop counting raters, turn them away, and return their pairs to the pool.
 
-        Gives how many pairs they had rated. Raises `SettingError`, and excludes nobody, if any
-        name is unknown.
+        Args:
+            rater, others: Their names, as `raters` gives them.
+
+        Returns:
+            How many pairs they had rated.
+
+        Raises:
+            SettingError: A name is unknown, and so nobody is excluded.
         """
         with self.database.transaction() as sql:
             names = self._known(sql, [rater, *others])
@@ -130,7 +146,14 @@ class Study:
     def reinstate(self, rater: str, *others: str) -> int:
         """Undo `exclude`. A pair that others have rated since then has a rating to spare.
 
-        Gives how many rated pairs count again. Raises `SettingError` as `exclude` does.
+        Args:
+            rater, others: Their names, as `raters` gives them.
+
+        Returns:
+            How many rated pairs count again.
+
+        Raises:
+            SettingError: A name is unknown, and so nobody is reinstated.
         """
         with self.database.transaction() as sql:
             names = self._known(sql, [rater, *others])
@@ -148,7 +171,12 @@ class Study:
     def set_codes(
         self, *, completion_code: str | None = None, screen_out_code: str | None = None
     ) -> None:
-        """Store those that are given, since a platform often issues them after a study is made."""
+        """Store the codes that are given, since a platform often issues them late.
+
+        Args:
+            completion_code: For raters who finish.
+            screen_out_code: For those who fail the test.
+        """
         given = {"completion_code": completion_code, "screen_out_code": screen_out_code}
         codes: Row = {name: code.strip() for name, code in given.items() if code is not None}
         self.settings = replace(self.settings, **codes)

@@ -41,10 +41,25 @@ def fit_style(
     device: str = "auto",
     on_progress: OnProgress = ignore_progress,
 ) -> FittedStyle:
-    """Fit a style to rows of `text` and `label`, or to pairs of `source` and `rewrite`.
+    """Make a style of your own, with a probe that measures it.
 
-    `name` is by default the folder's. `description` completes "Paraphrase it so that it is ...".
-    `label` is the label that marks the style, if that is not its name, 1, true or yes.
+    Args:
+        rows: Of `text` and `label`, or pairs of `source` and `rewrite`.
+        folder: Gets `style.toml`, the probe and its card. It is then a value for `to`.
+        name: By default the folder's.
+        description: Completes "Paraphrase it so that it is ...".
+        label: The label that marks the style, if that is not its name, 1, true or yes.
+        ignore_case: Learn each text in lower case too, so that capitals do not pass for style.
+        overwrite: Write even into a folder that is not empty.
+        precision, device, on_progress: As for `Scorer`.
+
+    Returns:
+        The style's `name` and `folder`, and its `quality` on held-out texts, such as `accuracy`.
+
+    Raises:
+        InputError: A column is absent, the labels cannot be used, or one has under 5 texts.
+        OutputError: The folder is in use, or cannot be written.
+        SettingError, ModelError: `label`, another setting or the encoder cannot work.
     """
     home = Path(folder)
     if home.exists() and not (home.is_dir() and (overwrite or not any(home.iterdir()))):

@@ -19,7 +19,21 @@ def read_aligned(
     references: Sequence[_Path] = (),
     encoding: str | None = None,
 ) -> Table:
-    """Make a row for each line and system. Blank lines keep their place; ids are line numbers."""
+    """Open text files in which line n belongs to example n. Blank lines keep their place.
+
+    Args:
+        systems: Each system's name, and the file of its rewrites.
+        source, context: A file each.
+        references: A file for each set of references.
+        encoding: As for `read_table`.
+
+    Returns:
+        A table as from `read_table`, with a row for each line and system. Ids are line numbers.
+
+    Raises:
+        InputError: There is no system, a file cannot be read, or their numbers of lines differ.
+        SettingError: The encoding is unknown.
+    """
 
     def opened(path: _Path) -> InputFile:
         return InputFile(os.fspath(path), encoding)

@@ -25,11 +25,22 @@ def read_table(
     encoding: str | None = None,
     extra_columns: Iterable[str] = (),
 ) -> Table:
-    """Open JSON Lines, CSV, TSV, Parquet or xlsx, or a folder of shards; `-` is standard input.
+    """Open a table. It is read through once, so that a fault of the whole file shows early.
 
-    `columns` maps our names to the file's, as in `{"source": "Utterance"}`, and `extra_columns`
-    are names to treat like ours. The file is read through once here, so that a fault of the whole
-    file shows before any long work starts.
+    Args:
+        path: JSON Lines, a JSON array, CSV, TSV, Parquet or xlsx, or a folder of shards. `-` is
+            standard input.
+        columns: Our names mapped to the file's, as in `{"source": "Utterance"}`.
+        format: `jsonl`, `csv`, `tsv`, `parquet` or `xlsx`; by default the name's ending tells.
+        encoding: Of text that is not UTF-8, UTF-16 or Windows-1252.
+        extra_columns: Further names to treat like ours: matched in any letter case, and mappable.
+
+    Returns:
+        An iterable of dicts with `columns` and `row_count`, which reads the file on each pass.
+
+    Raises:
+        InputError: The file cannot be read, has no rows, or lacks a column that is mapped.
+        SettingError: The format, the encoding or a key of `columns` is unknown.
     """
     name, column_map = os.fspath(path), ColumnMap(columns or {}, extra_columns)
     files = [

@@ -27,7 +27,19 @@ log = logging.getLogger(__name__)
 
 
 def write_table(rows: Rows, path: str | os.PathLike[str], *, format: str | None = None) -> None:
-    """Write JSON Lines, CSV, TSV or Parquet. `-` is standard output; `name/` a folder of shards."""
+    """Write rows to a file, which is whole or absent.
+
+    Args:
+        rows: Dicts, records, a data frame or a table.
+        path: `-` is standard output, and a name that ends in `/` a folder of shards.
+        format: `jsonl`, `csv`, `tsv` or `parquet`; by default the name's ending tells. Standard
+            output is then JSON Lines, and shards are Parquet.
+
+    Raises:
+        InputError: `rows` are not rows.
+        OutputError: The file cannot be written, or its format is for input only.
+        SettingError: The format is unknown.
+    """
     Destination.of(path, format, arrow_types=getattr(rows, "arrow_types", {})).write(as_rows(rows))
 
 

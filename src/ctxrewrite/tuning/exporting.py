@@ -50,6 +50,7 @@ def export_model(
         model: A PEFT adapter's folder or Hub id, or "ctxrewrite" for the default rewriter.
         folder: A new or empty folder, which is filled whole or not at all.
         dtype: Of the weights: bfloat16, float16, float32, or auto for the base's own.
+        allow_pickle, on_progress: As for `Scorer`.
 
     Returns:
         The folder.

@@ -58,10 +58,14 @@ def tune(
         name: The style of every row. By default their `target_style`, or else the folder's style
             or name.
         styles: Folders of your own styles, which rows can then name in `target_style`.
+        epochs, learning_rate, seed: Passes over the pairs, AdamW's peak rate, and the run's seed.
         overwrite: Train even if the folder holds an adapter, or another unfinished run.
+        precision: Of the frozen layers: `fast`, or `exact` for float32.
+        device, allow_pickle, on_progress: As for `Scorer`.
 
     Returns:
-        The counts, and the loss on held-out pairs before and after.
+        The `folder` and its `styles`, how many rows were `trained_on`, `held_out` and `left_out`,
+        and the held-out `loss_before` and `loss_after`, in nats a token.
 
     Raises:
         InputError: The table lacks a column, or has too few usable pairs.

@@ -38,9 +38,20 @@ def create_app(
     queue: int = defaults.QUEUE,
     deadline: float = defaults.DEADLINE,
 ) -> FastAPI:
-    """The service as an ASGI app. With no `token`, it answers only to loopback host names.
+    """Make the HTTP service, with its playground. This loads the scorer's models.
 
-    `queue` is how many requests may wait, and `deadline` the seconds that each may take in all.
+    Args:
+        rewriter, scorer: Serve `/v1/rewrite` and `/v1/score`.
+        token: What callers must send as a bearer. With none, only loopback host names are served.
+        queue: How many requests may wait.
+        deadline: The seconds that each may take, with its wait.
+
+    Returns:
+        An ASGI app, to run or to mount.
+
+    Raises:
+        SettingError: `queue` or `deadline` is under 1, or a setting of the other two cannot work.
+        InputError, ModelError: A style's folder or a model cannot be used.
     """
     require_at_least(1, queue=queue, deadline=deadline)
     # FastAPI's own docs pages load from a CDN, so only /openapi.json is served.
