@@ -86,7 +86,7 @@ class Rewriter(RunOptions):
         require_at_least(0, shots=self.shots, temperature=self.temperature)
         require_at_least(1, candidates=self.candidates, context_window=self.context_window)
         require_at_least(1, alternatives=self.alternatives)
-        _ = self._router  # A bad style or example fails now, not mid-run.
+        _ = self._router.options.catalog  # A bad style or example fails now, not mid-run.
 
     def signature(self, condition: str | Sequence[str] = Condition.CONTEXTUAL) -> str:
         """The model, prompts, checks and sampling, as text. This loads a local model.

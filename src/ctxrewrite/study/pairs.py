@@ -161,10 +161,10 @@ def picked(
 
 
 def _strengths(candidates: Sequence[Candidate], options: ScoreOptions) -> list[float]:
-    """How plainly each source is in its own style: by `prepare`'s label, or else by a probe."""
+    """How plainly each source is in its own style: by `prepare`'s label, or else by `style`."""
     if all(each.source_strength is not None for each in candidates):
         return list(map(_labelled_strength, candidates))
-    log.warning("Some rows have no 'source_strength', so a probe ranks the sources.")
+    log.warning("Some rows have no 'source_strength', so `style` ranks the sources.")
     metric = StyleStrength(options)
     sources = (Example(rewrite=c.pair.source, target_style=c.pair.target_style) for c in candidates)
     scores = (

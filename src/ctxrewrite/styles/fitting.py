@@ -61,7 +61,7 @@ def fit_style(
         OutputError: The folder is in use, or cannot be written.
         SettingError, ModelError: `label`, another setting or the encoder cannot work.
     """
-    home = Path(folder)
+    home = Path(folder).expanduser()
     if home.exists() and not (home.is_dir() and (overwrite or not any(home.iterdir()))):
         raise OutputError(f"{home} exists already; choose another folder, or pass --overwrite")
     name = (name or home.resolve().name).strip().lower()
