@@ -67,9 +67,21 @@ def test_only_toxic_sources_are_detoxed_and_a_shortfall_is_said(run, jsonl):
         assert said in finished.err
 
 
+@pytest.mark.parametrize("corpus_format", ["ccc", "documents"])
+@pytest.mark.parametrize(("cell", "is_a_fault"), [("#DIV/0!", True), ("NA", False), ([], False)])
+def test_a_row_with_an_unreadable_score_is_named_once(corpus_format, cell, is_a_fault, run, jsonl):
+    rows = [row | {"text": "It is one of many. " * 3} for row in comments([0.1, cell])]
+    options = ("--task=sentiment", "--score-column=score", "--context-size=1")
+    finished = run("prepare", jsonl(rows), "--format", corpus_format, *options)
+    assert set(column(finished.rows, "source_strength")) == {0.1}
+    said = " ".join(finished.err.split())
+    assert said.count("line 2: 'score' holds") == is_a_fault
+    assert finished.status == (3 if is_a_fault else 0)
+
+
 def test_scores_on_another_scale_need_its_ends(jsonl):
     corpus = Corpus(jsonl(comments([2, 5])), "ccc")
-    with pytest.raises(CtxRewriteError, match="--score-range"):
+    with pytest.raises(CtxRewriteError, match=r"line 1: .*--score-range"):
         Preparer("sentiment", score_column="score").prepare(corpus)
     rows = Preparer("sentiment", score_column="score", score_range=(1, 5)).prepare(corpus)
     assert column(rows, "source_strength") == [0.25, 1]

@@ -46,14 +46,15 @@ def read_ccc(reader: CorpusReader) -> Iterator[Thread]:
                 spaced(unescaped(reader.text(row[name], row.place))) for name in ("parent", "text")
             )
             labels = {name: cell for name, cell in row.items() if name not in ("text", "parent")}
-            yield [Turn(parent, is_source=False), Turn(text, labels)]
+            yield [Turn(parent, is_source=False), Turn(text, labels, place=row.place)]
 
 
 def read_mdmd(reader: CorpusReader) -> Iterator[Thread]:
     def turn(row: PlacedRow) -> Turn:
         is_benign = number_in(str(row["label"]).strip("[]'\" ")) == 0
         text = spaced(unescaped(reader.text(row["text"], row.place)))
-        return Turn(text, {"label": row["label"], "malevolent": int(not is_benign)})
+        labels = {"label": row["label"], "malevolent": int(not is_benign)}
+        return Turn(text, labels, place=row.place)
 
     for file in reader.files:
         for _, rows in groupby(_mdmd_rows(file, reader), lambda row: row["dialogue"]):
@@ -79,7 +80,7 @@ def read_prosocial(reader: CorpusReader) -> Iterator[Thread]:
     def exchange(unsafe: object, answer: object, label: object, place: str) -> list[Turn]:
         cells = {"safety_label": label, "unsafe": int(label != "__casual__")} if label else {}
         return [
-            Turn(spaced(reader.text(unsafe, place)), cells),
+            Turn(spaced(reader.text(unsafe, place)), cells, place=place),
             Turn(spaced(reader.text(answer, place)), is_source=False),
         ]
 
@@ -110,10 +111,13 @@ def read_prosocial(reader: CorpusReader) -> Iterator[Thread]:
 
 
 def read_messages(reader: CorpusReader) -> Iterator[Thread]:
+    def turn(message: object, place: str) -> Turn:
+        return Turn(spaced(reader.text(_content(message), place)), _speaker(message), place=place)
+
     for file in reader.files:
         for row in _conversations(file, reader):
             yield [
-                Turn(spaced(reader.text(_content(message), row.place)), _speaker(message))
+                turn(message, row.place)
                 for message in _list(row, "messages", reader)
                 if _speaker(message).get("role") not in ("system", "developer", "tool")
             ]

@@ -1,9 +1,8 @@
 """Corpora of documents: news, blogs, reviews and plain text."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import chain
-from typing import Any
 
 from ctxrewrite.corpora.cleaning import (
     blog_post,
@@ -45,7 +44,8 @@ def read_yelp(reader: CorpusReader) -> Iterator[Thread]:
     for file in reader.files:
         for row in _reviews(file, reader):
             ratings = {name: row[name] for name in ("stars", "label") if name in row}
-            yield _sentences(yelp_review(reader.text(row["text"], row.place)), ratings)
+            review = yelp_review(reader.text(row["text"], row.place))
+            yield _sentences(review, PlacedRow(ratings, row.place))
 
 
 def read_documents(reader: CorpusReader) -> Iterator[Thread]:
@@ -54,7 +54,7 @@ def read_documents(reader: CorpusReader) -> Iterator[Thread]:
             for row in reader.records(file, text=["text", "document", "article", "body"]):
                 text = reader.text(row["text"], row.place)
                 others = {name: cell for name, cell in row.items() if name != "text"}
-                yield _sentences(_unwrapped(text), others)
+                yield _sentences(_unwrapped(text), PlacedRow(others, row.place))
         else:
             is_markdown = plain_name(file.name).suffix != ".txt"
             found = passages(reader.whole_text(file), markdown=is_markdown)
@@ -84,10 +84,11 @@ def _unwrapped(text: str) -> str:
     return "\n".join(map(spaced, re.split(r"\n\s*\n", text)))
 
 
-def _sentences(text: str, cells: Mapping[str, Any] | None = None) -> Thread:
+def _sentences(text: str, row: PlacedRow | None = None) -> Thread:
     """Each line is a paragraph. A piece with no letter or digit, such as a rule, is no sentence."""
     pieces = (sentence for line in text.splitlines() for sentence in sentences(spaced(line)))
-    return [Turn(piece, cells or {}) for piece in pieces if re.search(r"[^\W_]", piece)]
+    worded = (piece for piece in pieces if re.search(r"[^\W_]", piece))
+    return [Turn(piece, row, place=row.place) if row else Turn(piece) for piece in worded]
 
 
 FORMATS = {

@@ -1,19 +1,20 @@
 """The style strength of windows, from a model or from the corpus's own scores."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any, Protocol
+from typing import Protocol
 
 from ctxrewrite.corpora.corpus import Window
 from ctxrewrite.corpora.scales import Scale
+from ctxrewrite.corpora.turns import Turn
 from ctxrewrite.errors import InputError, SettingError, unknown_choice
 from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.metrics.signatures import signature_of
 from ctxrewrite.metrics.style import NO_PROBE, StyleStrength
 from ctxrewrite.models.context import join_context
-from ctxrewrite.records import Example, number_in
+from ctxrewrite.records import MEANS_MISSING, Example, number_in
 from ctxrewrite.signature import Signature
 from ctxrewrite.tables.columns import folded
 
@@ -29,6 +30,9 @@ class Labeller(Protocol):
     def of_sources(self, windows: Sequence[Window]) -> Strengths: ...
 
     def of_contexts(self, windows: Sequence[Window]) -> Strengths: ...
+
+    def fault_in(self, source: Turn) -> str | None:
+        """Why a source got no strength, if its row needs mending."""
 
 
 class ModelLabeller:
@@ -51,6 +55,9 @@ class ModelLabeller:
             for w in windows
         )
         return self._strengths([context.text if context else "" for context in latest])
+
+    def fault_in(self, source: Turn) -> str | None:
+        return None
 
     def _strengths(self, texts: Sequence[str]) -> Strengths:
         memo = ChunkCache()
@@ -79,22 +86,28 @@ class ColumnLabeller:
         return Signature({"column": self.column, "range": "{:g}..{:g}".format(*self.bounds)})
 
     def of_sources(self, windows: Sequence[Window]) -> Strengths:
-        return self._strengths([window.source.cells for window in windows], self.column)
+        return self._strengths([window.source for window in windows], self.column)
 
     def of_contexts(self, windows: Sequence[Window]) -> Strengths:
         if self.context_column:
-            return self._strengths([w.source.cells for w in windows], self.context_column)
-        return [self._scaled(w.context[-1].cells.get(folded(self.column))) for w in windows]
+            return self._strengths([w.source for w in windows], self.context_column)
+        return [self._scaled(w.context[-1], self.column) for w in windows]
 
-    def _strengths(self, rows: Sequence[Mapping[str, Any]], column: str) -> Strengths:
-        if rows and not any(folded(column) in cells for cells in rows):
-            known = list(rows[0]) or ["none, in this corpus"]
+    def fault_in(self, source: Turn) -> str | None:
+        cell = source.cells.get(folded(self.column))
+        if str(cell).strip().strip("[]").lower() in MEANS_MISSING:
+            return None
+        return f"{source.place}: {self.column!r} holds {cell!r}; give a number, or leave it empty"
+
+    def _strengths(self, turns: Sequence[Turn], column: str) -> Strengths:
+        if turns and not any(folded(column) in turn.cells for turn in turns):
+            known = list(turns[0].cells) or ["none, in this corpus"]
             raise InputError(f"--score-column: {unknown_choice('column', column, known)}")
-        return [self._scaled(cells.get(folded(column))) for cells in rows]
+        return [self._scaled(turn, column) for turn in turns]
 
-    def _scaled(self, cell: object) -> float | None:
+    def _scaled(self, turn: Turn, column: str) -> float | None:
         """A list, such as several raters' codes, stands for its mean."""
-        text = str(cell).strip()
+        text = str(turn.cells.get(folded(column))).strip()
         parts = text.strip("[]").split(",") if text.startswith("[") else [text]
         numbers = [number for part in parts if (number := number_in(part)) is not None]
         if len(numbers) < len(parts):
@@ -102,7 +115,7 @@ class ColumnLabeller:
         score, (low, high) = fmean(numbers), self.bounds
         if not min(low, high) <= score <= max(low, high):
             raise SettingError(
-                f"{self.column!r} holds {score:g}, outside {low:g} to {high:g}; "
+                f"{turn.place}: {column!r} holds {score:g}, outside {low:g} to {high:g}; "
                 "give its ends with --score-range"
             )
         return (score - low) / (high - low)

@@ -172,7 +172,9 @@ class Preparer(RunOptions):
     def _labelled(self, windows: Iterable[Window], skips: Skips) -> Iterator[_Labelled]:
         for batch in batched(windows, _BATCH):
             for window, strength in zip(batch, self._labeller.of_sources(batch), strict=True):
-                if strength is None:
+                if strength is None and (fault := self._labeller.fault_in(window.source)):
+                    skips.fault(fault)
+                elif strength is None:
                     skips.add("it has no style score")
                 elif (stratum := stratum_of(strength)) not in self._scale.strata:
                     skips.add(f"already {self._scale.style_in(stratum)}")

@@ -17,6 +17,8 @@ class Turn:
     """What else the corpus says of it, such as a rating."""
     is_source: bool = True
     """False for one that only serves as context."""
+    place: str = "a row"
+    """Where its cells come from, for a message about one."""
 
 
 Thread = Sequence[Turn]
@@ -46,5 +48,5 @@ class Skips:
     def fault(self, message: str) -> None:
         """Count a record that cannot be read. `message` says where and why."""
         self.add("unreadable")
-        if len(self.first_faults) < FAULTS_TO_QUOTE:
+        if len(self.first_faults) < FAULTS_TO_QUOTE and message not in self.first_faults:
             self.first_faults.append(message)
