@@ -106,9 +106,25 @@ def test_a_users_columns_outlive_rewriting_and_our_scores_do_not(rewriter, tmp_p
     assert (row["style"], "wer" in row) == ("casual", False)
 
 
-def test_a_users_text_under_a_metrics_name_outlives_scoring():
-    (row,) = Scorer("wer").score([{"source": "a", "rewrite": "a", "wer": "Anna"}])
-    assert (row["wer"], row["original_wer"]) == (0, "Anna")
+@pytest.mark.parametrize("ending", ["jsonl", "csv"])
+@pytest.mark.parametrize("first", ["score", "rewrite"])
+def test_a_users_numbers_named_like_metrics_outlive_every_stage(first, ending, rewriter, tmp_path):
+    stages = {"score": Scorer("wer").score, "rewrite": rewriter.rewrite}
+    rows = [{"source": "hi", "rewrite": "yo", "target_style": "formal", "meaning": 4, "style": 0.5}]
+    for n, stage in enumerate([first, "score", "rewrite", "rewrite"]):
+        write_table(stages[stage](rows), path := tmp_path / f"{n}.{ending}")
+        (row,) = rows = read_table(path)
+        assert (float(row["meaning"]), float(row["style"])) == (4, 0.5)
+        assert ("wer" in row) == (stage == "score")
+
+
+@pytest.mark.parametrize("own", ["Anna", 4])
+def test_a_users_cell_outlives_scoring_by_the_metric_of_its_name(own, rewriter):
+    given = [{"source": "a", "rewrite": "a", "wer": own}]
+    for rows in (given, Scorer("rouge").score(given)):
+        (row,) = Scorer("wer").score(Scorer("wer").score(rows))
+        assert (row["wer"], row["original_wer"], row["flags"]) == (0, own, [])
+        assert "wer" not in rewriter.rewrite([row], to="formal")[0]
 
 
 @pytest.mark.parametrize("ending", ["jsonl", "csv"])

@@ -14,15 +14,33 @@ _FINDINGS = (
 
 def earlier_scores(row: Row) -> list[str]:
     """The columns that scoring filled in. It always leaves `flags` beside them."""
-    return [name for name in row if name in METRICS and "flags" in row and not _is_text(row[name])]
+    flags = flags_of(row)
+    return [name for name in _like_scores(row) if "flags" in row and _own(name) not in flags]
+
+
+def own_column_flags(row: Row) -> list[str]:
+    """Once a row has `flags`, only these tell a user's numbers under a metric's name from ours."""
+    earlier = earlier_scores(row)
+    return [_own(name) for name in _like_scores(row) if name not in earlier]
+
+
+def with_own_columns_kept(row: PlacedRow, metrics: Collection[str]) -> PlacedRow:
+    """A cell of the user's that `metrics` would overwrite moves to `original_NAME`."""
+    own = own_column_flags(row)
+    cells = {
+        f"original_{name}": row[name]
+        for name in metrics
+        if _is_text(row.get(name)) or (_own(name) in own and row[name] not in (None, ""))
+    }
+    overwritten = set(map(_own, metrics))
+    if (flags := [each for each in flags_of(row, own) if each not in overwritten]) != flags_of(row):
+        cells["flags"] = flags
+    return PlacedRow(row | cells, row.place, row.problem)
 
 
 def cleared(row: PlacedRow, example: Example, metrics: Collection[str]) -> PlacedRow:
-    """A usable row, without the fault and flags that scoring it by `metrics` will outdate.
-
-    Text of the user's under a metric's name moves to `original_NAME`.
-    """
-    cells = row | {f"original_{name}": row[name] for name in metrics if _is_text(row.get(name))}
+    """A usable row, without the fault and flags that scoring it by `metrics` will outdate."""
+    cells = dict(row)
     of_functions = {flag for name in metrics for flag in (f"{name}-failed", f"no-{name}")}
     flags = [flag for flag in flags_of(row) if flag not in of_functions]
     earlier = earlier_scores(row)
@@ -39,6 +57,14 @@ def cleared(row: PlacedRow, example: Example, metrics: Collection[str]) -> Place
 def _is_outdated(flag: str, example: Example) -> bool:
     lacked = flag.removeprefix("no-").replace("-", "_") if flag.startswith("no-") else ""
     return flag in _FINDINGS or getattr(example, lacked, None) not in (None, ())
+
+
+def _like_scores(row: Row) -> list[str]:
+    return [name for name in row if name in METRICS and not _is_text(row[name])]
+
+
+def _own(column: str) -> str:
+    return f"own-{column}"
 
 
 def _is_text(cell: object) -> bool:

@@ -10,7 +10,7 @@ from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.metric import Metric
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.metrics.registry import METRICS
-from ctxrewrite.metrics.rescoring import cleared
+from ctxrewrite.metrics.rescoring import cleared, with_own_columns_kept
 from ctxrewrite.metrics.selection import MetricSpecs, metrics_for, metrics_named, with_parts
 from ctxrewrite.metrics.signatures import signatures_of
 from ctxrewrite.records import Example, PlacedRow, Row, fault_of, flags_of, id_of
@@ -175,6 +175,7 @@ class Scoring(Stage):
         memo = ChunkCache()
         columns = {metric.name: iter(metric.score(examples, memo)) for metric in self.metrics}
         for row, example in zip(chunk, checked, strict=True):
+            row = with_own_columns_kept(row, columns)
             if isinstance(example, RowError):
                 yield row | dict.fromkeys(columns) | fault_of(row, example)
                 continue

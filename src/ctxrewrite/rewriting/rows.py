@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import fields
 
 from ctxrewrite.errors import RowError
-from ctxrewrite.metrics.rescoring import earlier_scores
+from ctxrewrite.metrics.rescoring import earlier_scores, own_column_flags
 from ctxrewrite.records import Condition, Example, PlacedRow, Rewrite, Row, Status, flags_of
 from ctxrewrite.rewriting.reasons import Reason
 from ctxrewrite.rewriting.screening import ScreenResult
@@ -27,6 +27,8 @@ def blank_row(given: PlacedRow, condition: Condition) -> PlacedRow:
         "raw_reply": None,
         "status": Status.FAILED.value,
     }
+    if own := own_column_flags(given):
+        cells["flags"] = flags_of(cells, own)
     return PlacedRow(cells, given.place, given.problem)
 
 
