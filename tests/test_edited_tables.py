@@ -5,8 +5,9 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from simulation import rewrites
 
-from ctxrewrite import CtxRewriteError, correlate, read_table
+from ctxrewrite import CtxRewriteError, correlate, create_study, read_table
 from ctxrewrite.styles.labels import read_training_set
 from ctxrewrite.tables import as_table
 from ctxrewrite.tables.identity import Examples, subject_of
@@ -18,6 +19,16 @@ SCORES = "id;system;wer\n1;ours;0,5\n1;base;0,25\n2;ours;0,5\n2;base;0,75\n"
 @pytest.mark.parametrize("column", ["id", "system", "task", "system_a", "rater"])
 def test_an_accent_stored_apart_makes_no_second_name(column):
     assert {row[column] for row in as_table([{column: "Zoë"}, {column: "Zoe\u0308 "}])} == {"Zoë"}
+
+
+def test_an_option_finds_a_name_whose_accent_is_stored_apart(run, jsonl):
+    name = "zoe\u0308"
+    rows = [row | {"system": row["system"].replace("ours", name), "wer": 0} for row in rewrites(2)]
+    assert run("report", jsonl(rows), "--baseline", name, "-o", "table.md").status == 0
+    create_study(rows, "study.db", systems=[name, "theirs"], pick="random")
+    labelled = as_table([{"text": "hi", "label": label} for label in (name, "other")])
+    for style, label in ((name, None), ("mine", name)):
+        assert read_training_set(labelled, style, label).target == "zoë"
 
 
 @pytest.mark.parametrize(

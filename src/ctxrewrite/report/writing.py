@@ -26,6 +26,7 @@ from ctxrewrite.report.results import ALL_ROWS, Method, Results
 from ctxrewrite.report.verdict import verdict
 from ctxrewrite.stats.means import Correction
 from ctxrewrite.tables import Rows, Table, write_table
+from ctxrewrite.tables.columns import plain_spelling
 from ctxrewrite.tables.formats import STANDARD_STREAM
 from ctxrewrite.tables.judgments import Judgments
 from ctxrewrite.tables.replacing import replace_text
@@ -80,6 +81,7 @@ def write_report(
     if judgments is not None and ending != ".html":
         raise SettingError("--judgments is for an .html report; `correlate` writes its tables")
     check_output(name, source.table.paths)
+    baseline = baseline and plain_spelling(baseline)
     method = Method(baseline, parse_choice(Correction, correction, SettingError), seed)
     columns = source.required(metrics)
     scores = read_scores(

@@ -22,6 +22,7 @@ from ctxrewrite.records import (
 from ctxrewrite.stats.sampling import batched, in_turns
 from ctxrewrite.styles.catalog import Catalog
 from ctxrewrite.tables import Table
+from ctxrewrite.tables.columns import plain_spelling
 from ctxrewrite.tables.identity import Examples, Systems, subject_of
 
 log = logging.getLogger(__name__)
@@ -63,7 +64,7 @@ def _two_systems(
             return name if name in conditions else alike[0]
         raise SettingError(f"--systems: {unknown_choice('system', name, conditions)}")
 
-    names = [n.strip() for n in given.split(",")] if isinstance(given, str) else list(given)
+    names = list(map(plain_spelling, given.split(",") if isinstance(given, str) else given))
     if not names_in(given):
         is_the_papers = all([*conditions.values()].count(name) == 1 for name in _THE_PAPERS)
         names = list(_THE_PAPERS if is_the_papers else conditions)

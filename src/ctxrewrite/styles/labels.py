@@ -37,9 +37,9 @@ def read_training_set(table: Table, name: str, target: str | None) -> TrainingSe
         table.require(column, "fitting a style", "give text and label, or source and rewrite")
     rows = _usable(table, "text", "label")
     texts = [str(row["text"]) for row in rows]
-    given = [plain_spelling(str(row["label"])).lower() for row in rows]
+    given = [_as_label(row["label"]) for row in rows]
     numbers = [number for row in rows if (number := number_in(row["label"])) is not None]
-    is_a_scale = target is None and name not in given and len(set(numbers)) > 2
+    is_a_scale = target is None and _as_label(name) not in given and len(set(numbers)) > 2
     if is_a_scale and (stray := next((r for r in rows if number_in(r["label"]) is None), None)):
         raise InputError(
             f"{stray.place}: the label {stray['label']!r} is not a number, as others are; "
@@ -56,11 +56,15 @@ def read_training_set(table: Table, name: str, target: str | None) -> TrainingSe
             f"{table.name} has {len(labels)} different labels; give 2 to {_MOST_LABELS} names "
             "(texts in the style and texts that are not), or numbers alone"
         )
-    wanted = [target.strip().lower()] if target else [name, *_MEANS_YES]
+    wanted = [_as_label(target)] if target else [_as_label(name), *_MEANS_YES]
     found = next((label for label in wanted if label in labels), None)
     if found is None:
         raise SettingError(f"{unknown_choice('label', wanted[0], labels)}, with --label")
     return TrainingSet(in_classes(texts, given, labels), labels, found)
+
+
+def _as_label(given: object) -> str:
+    return plain_spelling(str(given)).lower()
 
 
 def in_classes(texts: Sequence[str], given: Sequence[str], labels: Sequence[str]) -> list[Sample]:
