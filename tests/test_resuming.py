@@ -13,8 +13,9 @@ import pytest
 import torch
 from mock_server import fails, says, source_in
 from samples import column
+from scripted import rewriter_that
 
-from ctxrewrite import CtxRewriteError, Scorer, read_table, score_to_file
+from ctxrewrite import CtxRewriteError, Scorer, read_table, rewrite_to_file, score_to_file
 from ctxrewrite.jobs.journal import sole_writer
 from ctxrewrite.metrics.scorer import Scoring
 from ctxrewrite.models.batches import map_in_batches
@@ -78,6 +79,38 @@ def test_a_change_starts_afresh_and_keeps_the_other_runs_rows(change, run, jsonl
     )
     assert chunks == [0, 256, 0, 256, 512]
     assert read_table(next(Path().glob("*.partial.jsonl"))).row_count == 256
+
+
+def test_a_chunk_with_a_hole_from_a_power_cut_is_done_again(run, jsonl, chunks):
+    command, chunks.stop_at = ("score", jsonl(numbered(600)), "--metrics=wer", "-o", "out.csv"), 3
+    run(*command)
+    journal = next(Path().glob("*.partial.jsonl"))
+    journal.write_bytes(journal.read_bytes().replace(b"row 300", bytes(7)))
+    assert (run(*command).status, chunks) == (0, [0, 256, 512, 256, 512])
+
+
+def test_each_setting_of_a_rewrite_has_a_journal_of_its_own(tmp_path):
+    def interrupt(progress):
+        if progress.done:
+            raise KeyboardInterrupt
+
+    def journals_after(to="formal", condition="contextual", **settings):
+        rewriter = rewriter_that(str.upper, on_progress=interrupt, **settings)
+        with pytest.raises(KeyboardInterrupt):
+            rewrite_to_file(rewriter, numbered(1), tmp_path / "o.csv", to=to, condition=condition)
+        return len(list(tmp_path.glob("*.partial.jsonl")))
+
+    assert journals_after() == 1
+    changes = {"to": "polite", "condition": "non-contextual", "seed": 1, "temperature": 0.5}
+    changes |= {"context_window": 1, "withhold": True, "keep": "row", "examples": numbered(1)}
+    for count, (name, value) in enumerate(changes.items(), start=2):
+        assert journals_after(**{name: value}) == count, name
+
+
+def test_the_settings_of_the_checks_count_for_resuming():
+    changes = [{}, {"candidates": 3}, {"alternatives": 2}, {"precision": "exact"}]
+    rewriters = (rewriter_that(str, **{"candidates": 2} | each) for each in changes)
+    assert len({str(each.stream([]).settings) for each in rewriters}) == len(changes)
 
 
 def test_rewriting_resumes_with_no_row_lost_or_doubled(run, jsonl, server):
