@@ -79,6 +79,13 @@ def test_replies_are_cached_for_one_rubric(server):
     assert (requests_after(rubric="5 is short."), requests_after(rubric_cache=False)) == (2, 3)
 
 
+def test_one_graders_cached_replies_are_not_anothers(server):
+    for model, grade, score in (("harsh", 1, 0), ("kind", 5, 1)):
+        server.answer = replying(f"LABEL = {grade}")
+        scorer = Scorer("rubric", rubric_model=Endpoint(model, server.url))
+        assert scorer.score([ROW])[0]["rubric"] == score
+
+
 def test_the_rubric_is_sent_and_changes_the_signature(server):
     usual, own = (grader(server, replying("LABEL = 3"), rubric=r) for r in (None, "5 is {short}."))
     own.score([ROW])

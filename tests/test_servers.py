@@ -4,6 +4,7 @@ import json
 import sqlite3
 import time
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,15 @@ from hypothesis import strategies as st
 from mock_server import fails, in_turn, says, source_in
 from samples import column
 
-from ctxrewrite import Endpoint, EndpointError, Rewriter, SettingError, read_table, run_experiment
+from ctxrewrite import (
+    Endpoint,
+    EndpointError,
+    OutputError,
+    Rewriter,
+    SettingError,
+    read_table,
+    run_experiment,
+)
 from ctxrewrite.llm import client
 from ctxrewrite.llm.generator import Message, Prompt, Reply
 from ctxrewrite.llm.responses import Response, read_response
@@ -293,6 +302,25 @@ def test_options_change_the_signature_and_the_cache_key_and_secrets_do_not(serve
     assert all([is_new(headers={"X-Route": "a"}), is_new(headers={"X-Route": "b"})])
     assert not any([is_new(api_key=KEY), is_new(headers={"api-key": KEY}), is_new(f"?key={KEY}")])
     assert not is_new(extra_body={"api_key": KEY})
+
+
+def test_a_cached_reply_answers_only_its_own_model_and_prompt(server):
+    first = replace(client.TRIAL, temperature=0.5)
+    changes = {"opening": (), "request": "Other.", "max_tokens": 9, "temperature": 0.8, "seed": 1}
+    prompts = [first, *(replace(first, **{name: value}) for name, value in changes.items())]
+    server.answer = lambda _: says("Fine.")
+    for model in ("m", "other", "m"):
+        endpoint = Endpoint(model, server.url, cache=True)
+        for prompt in prompts:
+            endpoint.generate([prompt])
+    assert len(server.requests) == 2 * len(prompts)
+
+
+def test_a_cache_from_a_newer_release_is_refused(server, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "new")) as new:
+        new.execute("PRAGMA user_version = 99")
+    with pytest.raises(OutputError, match="newer ctxrewrite"):
+        ask(server, "a", cache=tmp_path / "new")
 
 
 def test_no_secret_reaches_a_file_or_a_log(server, jsonl, tmp_path, monkeypatch, caplog):
