@@ -1,0 +1,80 @@
+"""What the checks and the search make of the judge's scores, which are forced here."""
+
+import pytest
+from mock_server import fails, in_turn, says
+
+from ctxrewrite import Endpoint, Rewriter
+from ctxrewrite.metrics.ctxquality import CtxQuality
+from ctxrewrite.metrics.metric import TOO_LONG, Score
+from ctxrewrite.rewriting.screening import Screen
+
+SOURCE, GOOD, OTHER = "send me the report today", "Please send me the report today.", "Do send it."
+
+
+@pytest.fixture
+def rewrite(server, monkeypatch):
+    """Each reply is given with the scores that it gets. Any other score is 1."""
+    forced = {}
+
+    def measure(metric, examples, _):
+        values = (forced[each.rewrite].get(metric.name, 1) for each in examples)
+        return [value if isinstance(value, Score) else Score(value) for value in values]
+
+    for part in CtxQuality(Rewriter().stream([]).options).parts:
+        monkeypatch.setattr(type(part), "measure", measure)
+    monkeypatch.setattr(Screen, "check", lambda _, examples, __: [None] * len(examples))
+
+    def rewrite(replies, to="polite", source=SOURCE):
+        forced.update(replies)
+        server.answer = in_turn(*map(says, replies)) if replies else server.answer
+        rewriter = Rewriter(Endpoint("m", server.url), candidates=2)
+        return rewriter.rewrite(source, to=to, context="What do you need?")
+
+    return rewrite
+
+
+@pytest.mark.parametrize(
+    ("part", "to", "floor"),
+    [
+        ("meaning", "polite", 0.55),
+        ("fit", "polite", 0.05),
+        ("fluency", "polite", 0.15),
+        ("style", "polite", 0.5),
+        ("style", "non-toxic", 0.7),
+    ],
+)
+def test_each_part_alone_fails_a_rewrite_below_its_floor(part, to, floor, rewrite):
+    assert rewrite({GOOD: {part: floor}}, to).ok
+    low = rewrite({GOOD: {part: floor - 0.01}}, to)
+    assert (low.status, low.reasons) == ("unverified", (f"low-{part}",))
+
+
+@pytest.mark.parametrize(
+    ("reply", "scores", "reason"),
+    [
+        (GOOD, {"meaning": TOO_LONG}, "too-long"),
+        (SOURCE, {"style": None}, "copy"),
+        (SOURCE, {"style": 0.8}, "low-style"),
+        ("Bitte schicken Sie mir heute noch den Bericht, wenn es geht.", {}, "language-changed"),
+    ],
+)
+def test_a_rewrite_fails_even_where_no_score_is_low(reply, scores, reason, rewrite):
+    result = rewrite({reply: scores})
+    assert (result.status, result.reasons) == ("unverified", (reason,))
+
+
+def test_a_rewrite_that_passes_beats_one_that_scores_higher(rewrite):
+    replies = {"Please send 4 reports.": {}, "Please send 3 reports.": {"meaning": 0.6}}
+    assert str(rewrite(replies, source="send 3 reports")) == "Please send 3 reports."
+
+
+@pytest.mark.parametrize("order", [(GOOD, OTHER), (OTHER, GOOD)])
+def test_if_none_passes_the_best_is_given(order, rewrite):
+    result = rewrite({reply: {"meaning": 0.5 if reply == GOOD else 0.1} for reply in order})
+    assert (result.status, result.rewrite) == ("unverified", GOOD)
+
+
+def test_a_text_that_the_server_filtered_is_not_sent_again(rewrite, server):
+    server.answer = lambda _: fails(400, code="content_filter")
+    result = rewrite({})
+    assert (result.status, result.candidates) == ("filtered", 1)
