@@ -108,7 +108,13 @@ def test_each_setting_of_a_rewrite_has_a_journal_of_its_own(tmp_path):
 
 
 def test_the_settings_of_the_checks_count_for_resuming():
-    changes = [{}, {"candidates": 3}, {"alternatives": 2}, {"precision": "exact"}]
+    changes = [
+        {},
+        {"candidates": 3},
+        {"alternatives": 2},
+        {"alternatives": 3},
+        {"precision": "exact"},
+    ]
     rewriters = (rewriter_that(str, **{"candidates": 2} | each) for each in changes)
     assert len({str(each.stream([]).settings) for each in rewriters}) == len(changes)
 
