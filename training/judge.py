@@ -49,10 +49,10 @@ def all_groups(data: Path, draw: Random, share_alone: float) -> list[Group]:
 
 
 def mending_groups(data: Path, parts: list[str], others: list[Group], draw: Random) -> list[Group]:
-    """Examples of the judge's errors, among others so that it forgets nothing."""
+    """Examples of the judge's errors, among as many others so that it forgets nothing."""
     rows = examples.restored(data, *(examples.OWN / f"rewrites/{part}.jsonl" for part in parts))
     new = [*judge_meaning.twins(rows, draw), *judge_style.before_and_after(rows, draw)]
-    return new + draw.sample(others, 2 * len(new))
+    return new + draw.sample(others, len(new))
 
 
 def encoded(shown: Together | str, tokenizer: JudgeTokenizer) -> JudgeInput:

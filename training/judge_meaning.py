@@ -49,8 +49,12 @@ def twins(rows: Sequence[dict], draw: Random) -> Iterator[Group]:
 
 
 def _shows_context(row: dict, draw: Random) -> bool:
-    """A rewriter's own words may come from the context, whatever their reader noted."""
-    return "rewriter" in row or draw.random() < 0.5
+    """Always if a rewrite has a word from it, and else half the time, to save time."""
+    said = set(re.findall(r"\w{4,}", row["source"].lower()))
+    new = set(re.findall(r"\w{4,}", f"{row['rewrite']} {row.get('wrong', '')}".lower())) - said
+    return any(word in turn.lower() for word in new for turn in row["context"]) or (
+        draw.random() < 0.5
+    )
 
 
 def _after_an_error(row: dict) -> dict[str, float]:

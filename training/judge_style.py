@@ -58,6 +58,8 @@ def before_and_after(rows: Sequence[dict], draw: Random) -> Iterator[Group]:
         if row.get("error") == "style":
             before, after = _BEFORE_AND_AFTER[style]
             yield ranked([(row["rewrite"], after), (row["wrong"], before)])
+        if row.get("error") == "broken":
+            yield ranked([(row["rewrite"], {"fluency": 0.97}), (row["wrong"], {"fluency": 0.3})])
 
 
 def labelled(data: Path) -> Iterator[Group]:
