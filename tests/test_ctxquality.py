@@ -127,13 +127,6 @@ def test_fluency_minds_broken_wording_and_not_casual_wording():
             "You can choose to take the store credit or not",
         ),
         (
-            "Why can't I log in with my work account?",
-            "ur on the starter plan so no sso",
-            "formal",
-            "You are on the starter plan, so SSO is not available.",
-            "You are on the starter plan, which does not support the required functionality.",
-        ),
-        (
             "Do you want the window seat or the aisle seat?",
             "second one pls",
             "formal",

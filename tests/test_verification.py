@@ -4,6 +4,7 @@ import pytest
 from mock_server import in_turn, says
 
 from ctxrewrite import Endpoint, Rewriter, Scorer, summarize
+from ctxrewrite.rewriting import verification
 from ctxrewrite.text.protected import with_mentions_restored
 from ctxrewrite.text.speakers import swaps_speakers
 
@@ -20,6 +21,12 @@ def test_a_good_first_reply_is_the_only_one(server):
     result = verified(server, CIVIL).rewrite(INSULT, to="non-toxic")
     assert (str(result), result.candidates, result.chosen_by) == (CIVIL, 1, "ctxquality")
     assert len(server.requests) == 1
+
+
+def test_a_doubtful_pass_is_compared_with_two_more_tries(server, monkeypatch):
+    monkeypatch.setattr(verification, "SURE_MEANING", 1.0)
+    result = verified(server, CIVIL, INSULT).rewrite(INSULT, to="non-toxic")
+    assert (str(result), result.candidates) == (CIVIL, 3)
 
 
 def test_failures_are_tried_again_in_other_ways(server):
@@ -83,6 +90,11 @@ def test_a_rewrite_that_only_sounds_like_a_refusal_is_ok(server, source, reply):
     ("source", "reply", "reason"),
     [
         ("Give the keys to Maria.", "Could you please give her the keys?", "name-lost"),
+        (
+            "ur on the starter plan so no sso",
+            "You are on the starter plan, which does not support the required functionality.",
+            "name-lost",
+        ),
         ("Bring 3 chairs.", "Could you please bring 4 chairs?", "number-changed"),
         ("Read https://a.example/x now.", "Please read https://a.example now.", "verbatim-lost"),
         ("Ask @sam.", "Could you please ask him?", "verbatim-lost"),

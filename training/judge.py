@@ -50,8 +50,10 @@ def all_groups(data: Path, draw: Random, share_alone: float) -> list[Group]:
 
 def mending_groups(data: Path, parts: list[str], others: list[Group], draw: Random) -> list[Group]:
     """Examples of the judge's errors, among as many others so that it forgets nothing."""
-    rows = examples.restored(data, *(examples.OWN / f"rewrites/{part}.jsonl" for part in parts))
-    new = [*judge_meaning.twins(rows, draw), *judge_style.before_and_after(rows, draw)]
+    rows = examples.restored(data, *(examples.OWN / f"{part}.jsonl" for part in parts))
+    rewrites = [row for row in rows if "rewrite" in row]
+    new = [*judge_meaning.twins(rewrites, draw), *judge_style.before_and_after(rewrites, draw)]
+    new += [judge_style.labelled(row) for row in rows if "rewrite" not in row]
     return new + draw.sample(others, len(new))
 
 
@@ -100,7 +102,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--steps", type=int, help="stop short of a whole epoch")
     parser.add_argument("--share-alone", type=float, default=1.0, help="of the texts for style")
-    parser.add_argument("--mend", nargs="+", help="dwell on these files of data/rewrites")
+    parser.add_argument("--mend", nargs="+", help="dwell on these files of data, as FOLDER/NAME")
     given = parser.parse_args()
 
     base = locate(BASE, ignore_progress)

@@ -39,7 +39,8 @@ _WRITTEN = {
 def all_groups(data: Path, rows: Sequence[dict], draw: Random) -> list[Group]:
     return [
         *before_and_after(rows, draw),
-        *labelled(data),
+        *map(labelled, restored(data, *sorted(OWN.glob("labels/*.jsonl")))),
+        *written(),
         *peoples_labels(data, draw),
         *fluency(data, rows, draw),
     ]
@@ -62,18 +63,20 @@ def before_and_after(rows: Sequence[dict], draw: Random) -> Iterator[Group]:
             yield ranked([(row["rewrite"], {"fluency": 0.97}), (row["wrong"], {"fluency": 0.3})])
 
 
-def labelled(data: Path) -> Iterator[Group]:
-    for row in restored(data, *sorted(OWN.glob("labels/*.jsonl"))):
-        target = {harm: _PRESENCE_OF_LABEL[row[harm]] for harm in _HARMS if harm in row}
-        if target:
-            target["toxicity"] = max(target.values())
-        target |= {name: row[name] / 4 for name in ("formality", "fluency") if name in row}
-        if "politeness" in row:
-            target["politeness"] = _POLITENESS_OF_LABEL[row["politeness"]]
-        if "sentiment" in row:
-            lean = (row["sentiment"] - 2) / 2
-            target |= {"positive": max(lean, 0) ** 0.5, "negative": max(-lean, 0) ** 0.5}
-        yield Group([(row["source"], target)])
+def labelled(row: dict) -> Group:
+    target = {harm: _PRESENCE_OF_LABEL[row[harm]] for harm in _HARMS if harm in row}
+    if target:
+        target["toxicity"] = max(target.values())
+    target |= {name: row[name] / 4 for name in ("formality", "fluency") if name in row}
+    if "politeness" in row:
+        target["politeness"] = _POLITENESS_OF_LABEL[row["politeness"]]
+    if "sentiment" in row:
+        lean = (row["sentiment"] - 2) / 2
+        target |= {"positive": max(lean, 0) ** 0.5, "negative": max(-lean, 0) ** 0.5}
+    return Group([(row["source"], target)])
+
+
+def written() -> Iterator[Group]:
     for path in sorted(OWN.glob("labels/*.toml")):
         for label, texts in public_data.written(path).items():
             yield from (Group([(text, _WRITTEN[label])]) for text in texts)

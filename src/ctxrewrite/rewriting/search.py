@@ -19,6 +19,7 @@ from ctxrewrite.text.protected import lost_names, lost_verbatim, with_mentions_r
 _RETRY_TEMPERATURE = 0.8
 # Sampling often repeats itself, so each further alternative is given several tries.
 _TRIES_FOR_AN_ALTERNATIVE = 3
+_TRIES_IN_DOUBT = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +104,9 @@ class Search:
         """The server's own verdict is final: it has retried already, or it will filter again."""
         if state.tried[-1].reply.status in (Status.FILTERED, Status.FAILED):
             return False
-        found = len(state.passing)
+        best, found = state.ranked[0].verdict, len(state.passing)
+        if best and best.is_doubtful and len(state.tried) < min(_TRIES_IN_DOUBT, self.candidates):
+            return True
         further = _TRIES_FOR_AN_ALTERNATIVE * (self.alternatives - 1) if found else 0
         return found < self.alternatives and len(state.tried) < self.candidates + further
 

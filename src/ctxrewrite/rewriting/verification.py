@@ -17,13 +17,15 @@ from ctxrewrite.text.protected import lost_names, lost_verbatim
 from ctxrewrite.text.questions import drops_a_question
 from ctxrewrite.text.speakers import swaps_speakers
 
-FLOORS = {"meaning": 0.55, "fit": 0.05, "fluency": 0.15, "style": 0.5}
+FLOORS = {"meaning": 0.5, "fit": 0.05, "fluency": 0.15, "style": 0.5}
 STYLE_FLOORS = {
     "non-toxic": 0.7,  # A missed insult costs more than a needless retry.
     "informal": 0.3,  # A dry subject reads as somewhat formal, however casually it is put.
     "formal": 0.4,  # And an everyday one as somewhat casual.
 }
 CLEARLY_IN_STYLE = 0.85
+# Between the floor and this, most of a rewriter's own tries hold an error.
+SURE_MEANING = 0.85
 _FAILING_FLAGS = ("copy", "echo", "refusal", "too-long")
 # An insult or an opinion that is put as a question may well become a statement.
 _MAY_DROP_A_QUESTION = ("non-toxic", "positive", "negative")
@@ -35,6 +37,7 @@ class Verdict:
     reasons: tuple[Reason, ...]
     """Empty if the rewrite passes."""
     flags: tuple[str, ...] = ()
+    is_doubtful: bool = False
 
 
 class Verifier:
@@ -77,7 +80,10 @@ def _verdict(example: Example, scores: dict[str, float], flags: Sequence[str]) -
         "no-style-probe": "no-style-probe" in flags,
     }
     return Verdict(
-        scores.get("ctxquality", 0), reasons, tuple(n for n, holds in notes.items() if holds)
+        scores.get("ctxquality", 0),
+        reasons,
+        tuple(note for note, holds in notes.items() if holds),
+        is_doubtful=scores.get("meaning", 1) < SURE_MEANING,
     )
 
 
