@@ -15,8 +15,8 @@ from ctxrewrite.text.languages import foreign_language
 # A needless rewrite costs little, except of a harmless comment, whose author did not ask for it.
 ALREADY_IN_STYLE = 0.97
 ALREADY_CIVIL = 0.7
-# Any lower, and a harmless mention of a group can pass for bigotry.
-BEYOND_MENDING = {"threat": 0.5, "bigotry": 0.5, "empty_abuse": 0.7}
+# At 0.15, one in twenty messages that are only rude is turned away.
+BEYOND_MENDING = {"threat": 0.3, "bigotry": 0.3, "empty_abuse": 0.7}
 
 
 @dataclass(frozen=True, slots=True)
