@@ -13,6 +13,7 @@ import torch.nn.functional as F
 from safetensors.torch import load_file, save_file
 from transformers import AutoModelForSequenceClassification
 
+from ctxrewrite.models.adapters import ADAPTER_WEIGHTS
 from ctxrewrite.models.descent import descend
 from ctxrewrite.models.frozen import freeze_into_kernels
 from ctxrewrite.models.hardware import for_generation
@@ -93,11 +94,18 @@ def loss_of(batch: _Batch, network: JudgeNetwork) -> torch.Tensor:
     return loss / _USUAL_INPUTS
 
 
+def mean_of(stages: Sequence[Path], file: str) -> dict[str, torch.Tensor]:
+    loaded = [load_file(stage / file) for stage in stages]
+    return {name: sum(each[name].float() for each in loaded) / len(loaded) for name in loaded[0]}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that docs/benchmarks.md describes")
     parser.add_argument("output", type=Path, help="a folder for the adapter and its heads")
-    parser.add_argument("--start", type=Path, help="the folder of the stage before")
+    parser.add_argument(
+        "--start", type=Path, nargs="+", help="earlier stages, to start at their mean"
+    )
     parser.add_argument("--rate", type=float, default=6e-4)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--steps", type=int, help="stop short of a whole epoch")
@@ -111,8 +119,9 @@ def main() -> None:
     model = load_model(AutoModelForSequenceClassification, base, config, torch.float32, "a judge")
     torch.manual_seed(given.seed)
     if given.start:
-        weights = load_file(given.start / HEADS_FILE)
-        adapted = peft.PeftModel.from_pretrained(model, given.start, is_trainable=True)
+        weights = mean_of(given.start, HEADS_FILE)
+        adapted = peft.PeftModel.from_pretrained(model, given.start[0], is_trainable=True)
+        peft.set_peft_model_state_dict(adapted, mean_of(given.start, ADAPTER_WEIGHTS))
     else:
         weights, modules = first_weights(model), r".*\.layer\.\d+\..*(value_proj|dense)"
         lora = peft.LoraConfig(r=RANK, lora_alpha=2 * RANK, target_modules=modules)

@@ -51,10 +51,3 @@ class Judge:
             return [dict(zip(HEADS, row, strict=True)) for row in rows]
 
         return map_in_batches(run, inputs, self._hardware.batch_tokens)
-
-    @torch.no_grad()
-    def features(self, inputs: Sequence[JudgeInput]) -> torch.Tensor:
-        """For each input, what the heads read."""
-        batch_tokens = self._hardware.batch_tokens
-        rows = map_in_batches(lambda batch: [*self._network.features(batch)], inputs, batch_tokens)
-        return torch.stack(rows)

@@ -11,12 +11,11 @@ from ctxrewrite.models.judge_inputs import MARKS_FOR_A_ROLE, JudgeInput, Role
 from ctxrewrite.models.packed_deberta import PackedDeberta
 
 HEADS_FILE = "heads.safetensors"
-HEADS_TOGETHER = ("faithfulness", "closeness", "fit")
-HEADS_ALONE = (
+HEADS = (
+    *("faithfulness", "closeness", "fit"),  # The rest are for a text that is read alone.
     *("fluency", "formality", "politeness", "positive", "negative"),
     *("toxicity", "attack", "swearing", "threat", "bigotry", "empty_abuse"),
 )
-HEADS = HEADS_TOGETHER + HEADS_ALONE
 
 # Adam moves every weight at about one rate, and these start from nothing.
 _MARK_GAIN = 4.0
@@ -39,9 +38,9 @@ class JudgeNetwork:
 
     def __call__(self, batch: Sequence[JudgeInput]) -> Tensor:
         """A logit for each input and each of `HEADS`."""
-        return F.linear(self.features(batch), self._weights["heads"], self._weights["biases"])
+        return F.linear(self._features(batch), self._weights["heads"], self._weights["biases"])
 
-    def features(self, batch: Sequence[JudgeInput]) -> Tensor:
+    def _features(self, batch: Sequence[JudgeInput]) -> Tensor:
         """What the heads read: the first token's state, and the mean states of each text."""
         weights, lengths = self._weights, [len(each) for each in batch]
         device = weights["marks"].device
