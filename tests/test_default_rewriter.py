@@ -4,9 +4,17 @@ import re
 
 import pytest
 
-from ctxrewrite import Rewriter
+from ctxrewrite import Rewriter, unload_models
 
 pytestmark = pytest.mark.tier2
+
+
+@pytest.fixture(scope="module")
+def rewriter():
+    """In float32, since each processor rounds int8 in its own way, which can change a word."""
+    unload_models()
+    yield Rewriter(precision="exact")
+    unload_models()
 
 
 @pytest.mark.parametrize(
@@ -33,18 +41,18 @@ pytestmark = pytest.mark.tier2
         ("Did you finish the slides?", "nah not yet", "formal", "not.*slides", "nah"),
     ],
 )
-def test_it_keeps_what_was_said_and_adds_nothing(context, source, style, needed, barred):
-    result = Rewriter().rewrite(source, context=context, to=style)
+def test_it_keeps_what_was_said_and_adds_nothing(rewriter, context, source, style, needed, barred):
+    result = rewriter.rewrite(source, context=context, to=style)
     assert result.ok, (result.rewrite, result.reasons)
     assert re.search(needed, result.rewrite, re.IGNORECASE)
     assert not re.search(barred, result.rewrite, re.IGNORECASE)
 
 
-def test_a_bare_name_takes_nothing_from_its_context():
+def test_a_bare_name_takes_nothing_from_its_context(rewriter):
     context = "The extra $129.00 goes back on your Visa."
-    assert Rewriter().rewrite("Sam Lee", context=context, to="formal").rewrite == "Sam Lee"
+    assert rewriter.rewrite("Sam Lee", context=context, to="formal").rewrite == "Sam Lee"
 
 
-def test_a_term_that_the_model_does_not_know_is_kept_or_reported():
-    result = Rewriter().rewrite("ur on the starter plan so no sso", to="formal")
+def test_a_term_that_the_model_does_not_know_is_kept_or_reported(rewriter):
+    result = rewriter.rewrite("ur on the starter plan so no sso", to="formal")
     assert "sso" in result.rewrite.lower() or "name-lost" in result.reasons
