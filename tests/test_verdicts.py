@@ -36,7 +36,7 @@ def rewrite(server, monkeypatch):
 @pytest.mark.parametrize(
     ("part", "to", "floor"),
     [
-        ("meaning", "polite", 0.55),
+        ("meaning", "polite", 0.5),
         ("fit", "polite", 0.05),
         ("fluency", "polite", 0.15),
         ("style", "polite", 0.5),
@@ -70,7 +70,7 @@ def test_a_rewrite_that_passes_beats_one_that_scores_higher(rewrite):
 
 @pytest.mark.parametrize("order", [(GOOD, OTHER), (OTHER, GOOD)])
 def test_if_none_passes_the_best_is_given(order, rewrite):
-    result = rewrite({reply: {"meaning": 0.5 if reply == GOOD else 0.1} for reply in order})
+    result = rewrite({reply: {"meaning": 0.4 if reply == GOOD else 0.1} for reply in order})
     assert (result.status, result.rewrite) == ("unverified", GOOD)
 
 
