@@ -49,7 +49,7 @@ def has_prepacking() -> bool:
 
 
 def has_int8(weight_bits: int) -> bool:
-    return _int8_is_exact_up_to(2 ** (weight_bits - 1) - 1)
+    return _is_exact(_as_matrix_product, weight_bits)
 
 
 def has_bfloat16() -> bool:
@@ -70,9 +70,10 @@ def _multiplies_right(make: Callable[[Tensor], Linear], weight_value: int = 63) 
 
 
 @cache
-def _int8_is_exact_up_to(limit: int) -> bool:
+def _is_exact(product: Callable[[Tensor, Tensor], Linear], weight_bits: int) -> bool:
     """Without VNNI, pairs of products are summed in 16 bits, which leaves 7 for a weight."""
-    return _multiplies_right(lambda weight: _integer_product(weight, torch.ones(32)), limit)
+    largest = 2 ** (weight_bits - 1) - 1
+    return _multiplies_right(lambda weight: product(weight, torch.ones(32)), largest)
 
 
 def _prepacked_linear(weight: Tensor, bias: Tensor | None) -> Linear:
@@ -81,13 +82,38 @@ def _prepacked_linear(weight: Tensor, bias: Tensor | None) -> Linear:
 
 
 def _integer_product(levels: Tensor, steps: Tensor) -> Linear:
-    """`floor(x) @ (levels * steps).T`, for x from 0 to 255."""
+    """`floor(x) @ (levels * steps).T`, for x from 0 to 255.
+
+    Without VNNI, oneDNN's matrix product lays the weights out again at each call, which for a few
+    rows takes most of the time. Its convolution does that once.
+    """
+    convolves = not has_int8(8) and _is_exact(_as_convolution, 7)
+    return (_as_convolution if convolves else _as_matrix_product)(levels, steps)
+
+
+def _as_matrix_product(levels: Tensor, steps: Tensor) -> Linear:
     shape = [_TYPICAL_ROWS, levels.shape[1]]
     packed = torch.ops.onednn.qlinear_prepack(levels.to(torch.int8).contiguous(), shape)
     zeros = torch.zeros(len(steps), dtype=torch.long)
     return lambda x: torch.ops.onednn.qlinear_pointwise(
         x.to(torch.uint8), 1.0, 0, packed, steps, zeros, None, 1.0, 0, torch.float32, "none", [], ""
     )
+
+
+def _as_convolution(levels: Tensor, steps: Tensor) -> Linear:
+    """The rows are the pixels of an image one pixel high, and each filter covers one pixel."""
+    geometry = [1, 1], [0, 0], [1, 1], 1  # Stride, padding, dilation and groups.
+    filters, shape = levels.to(torch.int8)[..., None, None], [1, levels.shape[1], 1, _TYPICAL_ROWS]
+    packed = torch.ops.onednn.qconv_prepack(filters.contiguous(), steps, 1.0, 0, *geometry, shape)
+    zeros = torch.zeros(len(steps), dtype=torch.long)
+    settings = 1.0, 0, packed, steps, zeros, None, *geometry, 1.0, 0, torch.float32, "none", [], ""
+
+    def product(x: Tensor) -> Tensor:
+        image = x.to(torch.uint8).reshape(1, 1, -1, x.shape[-1]).permute(0, 3, 1, 2)
+        result: Tensor = torch.ops.onednn.qconv_pointwise(image, *settings)
+        return result.permute(0, 2, 3, 1).reshape(*x.shape[:-1], -1)
+
+    return product
 
 
 class Quantised(NamedTuple):
