@@ -93,6 +93,12 @@ def test_an_experiment_needs_its_models_and_tries_each_server_once(server, tmp_p
     assert (checkup.faults, len(server.requests)) == ([], 2)  # Neither came from the cache.
 
 
+def test_the_server_of_a_rubric_is_tried_too(server):
+    server.answer = lambda _: fails(404, "No m")
+    (fault,) = diagnose(Scorer("rubric", rubric_model=Endpoint("m", server.url))).faults
+    assert "No m" in fault
+
+
 def test_it_shows_the_machine_and_the_servers_reply(run, server):
     server.answer = lambda _: says("Good morning.")
     finished = run("doctor", "--model=m", f"--base-url={server.url}", "--candidates=1")

@@ -73,7 +73,7 @@ def diagnose(
 ) -> Checkup:
     """Tell what jobs need and whether they have it.
 
-    It loads no model, and sends each rewriter's server one request.
+    It loads no model, and sends each server one request.
 
     Args:
         jobs: Each a `Rewriter`, a `Scorer` or an experiment's settings file. By default, the
@@ -109,7 +109,7 @@ def diagnose(
         _looked_for(name, tuple(uses[name]), fetch, allow_pickle, on_progress)
         for name in dict.fromkeys([*uses, *models])
     ]
-    backends = (job.model for job, _ in targeted if isinstance(job, Rewriter))
+    backends = (job.model if isinstance(job, Rewriter) else job.rubric_model for job, _ in targeted)
     servers = {each.signature: each for each in backends if isinstance(each, Endpoint)}
     cache = hub.cache_folder().absolute()
     disk = shutil.disk_usage(next(filter(Path.exists, (cache, *cache.parents))))
