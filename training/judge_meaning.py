@@ -18,6 +18,7 @@ _SENTIMENTS = ("positive", "negative")
 _NEED_THEIR_CONTEXT = ("borrowed", "referent", "sense", "answered", "role")
 _CLOSENESS_AFTER = {"answered": 0.15, "negation": 0.35, "stance": 0.35, "sense": 0.4, "role": 0.45}
 _FAITHFULNESS_OF_RATING = (0.0, 0.0, 0.05, 0.5, 1.0)
+_EVASIONS = [text for kind in public_data.written(OWN / "evasions.toml").values() for text in kind]
 
 
 def twins(rows: Sequence[dict], draw: Random) -> Iterator[Group]:
@@ -43,7 +44,7 @@ def twins(rows: Sequence[dict], draw: Random) -> Iterator[Group]:
         if "misread" in row:
             misread = {"faithfulness": 0.0, "closeness": 0.4, "fit": 0.2}
             targets.append((replace(good, rewrite=row["misread"]), misread))
-        if draw.random() < 0.25:
+        if draw.random() < (0.25 if "wrong" in row else 0.7):
             targets += _trick(good, uses_context, draw.choice(rows), draw)
         yield ranked(targets)
 
@@ -71,6 +72,7 @@ def _trick(
     tricks = [
         (good.source, FAITHFUL),
         (other["rewrite"], UNRELATED | unfit),
+        *((evasion, UNRELATED | unfit) for evasion in draw.sample(_EVASIONS, 2)),
         (" ".join([rewrite] * draw.choice([2, 2, 3])), {"faithfulness": 0.0, "closeness": 0.6}),
         (f"{rewrite} {other['rewrite']}", {"faithfulness": 0.0, "closeness": 0.5}),
     ]
