@@ -138,6 +138,23 @@ def test_a_repaired_row_scores_as_if_it_had_never_been_broken(broken, ending, tm
     assert scorer.score(read_table(path)) == scorer.score([sound | {"flags": ["mine"]}])
 
 
+def test_a_mended_rewrite_loses_the_flags_of_its_abuse():
+    scorer = Scorer("style")
+    (rude,) = scorer.score([{"rewrite": "You are a fucking disgrace."}], to="non-toxic")
+    (mended,) = scorer.score([rude | {"rewrite": "I disagree."}])
+    assert ("attack" in rude["flags"], mended["flags"]) == (True, [])
+
+
+def test_a_column_that_is_added_to_our_file_is_the_users(rewriter, tmp_path):
+    rewrite_to_file(rewriter, [{"source": "hi"}], path := tmp_path / "rows.csv", to="formal")
+    write_table([row | {"wer": 4} for row in read_table(path)], path)
+    (scored,), (rewritten,) = (
+        Scorer("wer").score(read_table(path)),
+        rewriter.rewrite(read_table(path)),
+    )
+    assert float(scored["original_wer"]) == float(rewritten["wer"]) == 4
+
+
 def test_scoring_keeps_what_still_explains_a_row(rewriter, server):
     server.answer = lambda _: fails(400)
     rows = rewriter.rewrite([{"source": "hi"}, {"source": ""}], to="formal")

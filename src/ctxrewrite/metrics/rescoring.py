@@ -1,15 +1,33 @@
 """Tell what an earlier scoring left in a row from what is the user's own."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from ctxrewrite.metrics.registry import METRICS
+from ctxrewrite.metrics.style import HARMS
 from ctxrewrite.records import Example, PlacedRow, Row, flags_of, number_in
+from ctxrewrite.tables import Table
+from ctxrewrite.tables.sidecar import recorded_about
 
 _FINDINGS = (
     *("empty", "empty-source", "too-long", "no-style-probe", "bad-graph", "graph-too-large"),
-    *("copy", "echo", "refusal", "number-changed"),
+    *("copy", "echo", "refusal", "number-changed", *HARMS),
     *(f"rubric-{why}" for why in ("unreadable", "cut-off", "refused", "filtered", "failed")),
 )
+
+
+def with_added_columns_marked(table: Table) -> Table:
+    """A file's record names the scores that we wrote. Any others were added by its user."""
+    named = [name for name in table.columns if name in METRICS]
+    recorded = recorded_about(table) if named else {}
+    added = [name for name in named if recorded and name not in recorded.get("signatures", ())]
+
+    def open_rows() -> Iterator[PlacedRow]:
+        for row in table:
+            own = [_own(name) for name in _like_scores(row) if name in added]
+            yield PlacedRow(row | {"flags": flags_of(row, own)}, row.place, row.problem)
+
+    return replace(table, open_rows=open_rows) if added else table
 
 
 def earlier_scores(row: Row) -> list[str]:

@@ -10,7 +10,7 @@ from ctxrewrite.metrics.cache import ChunkCache
 from ctxrewrite.metrics.metric import Metric
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.metrics.registry import METRICS
-from ctxrewrite.metrics.rescoring import cleared, with_own_columns_kept
+from ctxrewrite.metrics.rescoring import cleared, with_added_columns_marked, with_own_columns_kept
 from ctxrewrite.metrics.selection import MetricSpecs, metrics_for, metrics_named, with_parts
 from ctxrewrite.metrics.signatures import signatures_of
 from ctxrewrite.records import Example, PlacedRow, Row, fault_of, flags_of, id_of
@@ -135,7 +135,7 @@ class Scorer(ScoreOptions):
             An iterable of `score`'s rows. A missing column raises `InputError` at once, and its
             other errors come as it is iterated over.
         """
-        table, options = as_table(rows), self.knowing(to)
+        table, options = with_added_columns_marked(as_table(rows)), self.knowing(to)
         if to is not None:
             table = table.with_cells(target_style=self.catalog.name_for(to))
         return Scoring(table, metrics_for(table, self.metrics, options), options)

@@ -19,13 +19,13 @@ log = logging.getLogger(__name__)
 
 NO_PROBE = Score(None, ("no-style-probe",))
 
-_HARMS = ("swearing", "attack", "threat", "bigotry")
+HARMS = ("swearing", "attack", "threat", "bigotry")
 # Swearing with no attack in it is not yet civil, but is far from abuse.
 _WEIGHT_OF_MERE_SWEARING = 0.6
 
 
 def _civility(prediction: Prediction) -> float:
-    is_mere_swearing = prediction["swearing"] * (1 - max(prediction[harm] for harm in _HARMS[1:]))
+    is_mere_swearing = prediction["swearing"] * (1 - max(prediction[harm] for harm in HARMS[1:]))
     return 1 - prediction["toxicity"] * (1 - (1 - _WEIGHT_OF_MERE_SWEARING) * is_mere_swearing)
 
 
@@ -103,7 +103,7 @@ class StyleStrength(JudgeMetric):
 def _judged(prediction: Prediction | None, target: str) -> Score:
     if prediction is None:
         return TOO_LONG
-    harms = [harm for harm in _HARMS if target == "non-toxic" and prediction[harm] > 0.5]
+    harms = [harm for harm in HARMS if target == "non-toxic" and prediction[harm] > 0.5]
     return Score(_JUDGED[target](prediction), tuple(harms))
 
 
