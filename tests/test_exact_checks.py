@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctxrewrite.text.numbers import changed_numbers, changes_a_number, lost_figures, numbers_in
+from ctxrewrite.text.numbers import changed_numbers, changes_a_number, lost_figures
+from ctxrewrite.text.numerals import numerals
 from ctxrewrite.text.overlap import is_echo
 from ctxrewrite.text.protected import lost_names, lost_verbatim
 from ctxrewrite.text.questions import drops_a_question
@@ -72,6 +73,8 @@ def test_the_same_number_may_be_written_in_another_way(one, other):
     [
         ("it's 40", "It costs 14.", ["40"], ["14"]),
         ("3.5 miles", "35 miles", ["3.5"], ["35"]),
+        ("2 tickets to Paris", "I need tickets to Paris.", ["2"], []),
+        ("3 seats for Friday", "I need 4 seats for Friday.", ["3"], ["4"]),
         ("I need 3 copies", "I need copies.", ["3"], []),
         ("It is late", "It is twenty-five minutes late.", [], ["twenty-five"]),
         ("the balance is -50", "The balance is 50.", ["-50"], ["50"]),
@@ -108,12 +111,12 @@ def test_lost_figures_are_those_in_digits():
 
 @given(st.integers(0, 10**12), st.text())
 def test_a_number_is_found_beside_any_text(number, text):
-    assert number in numbers_in(f"{number:,}; {text}")
+    assert next(numerals(f"{number:,}; {text}")).readings[0] == number
 
 
 @given(st.decimals(-(10**6), 10**6, places=2))
 def test_an_amount_is_read_as_python_writes_it(amount):
-    assert numbers_in(f"It is {amount:,} now.") == {Decimal(amount)}
+    assert [each.readings[0] for each in numerals(f"It is {amount:,} now.")] == [Decimal(amount)]
 
 
 @given(st.datetimes(datetime(2000, 1, 2), datetime(2001, 1, 1)))

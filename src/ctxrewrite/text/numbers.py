@@ -47,18 +47,6 @@ class NumberChanges(NamedTuple):
     """As the rewrite writes them."""
 
 
-def numbers_in(text: str) -> set[Decimal]:
-    """The values of a text's numbers. A time or a date gives those of its parts."""
-    return {
-        value
-        for numeral in numerals(text)
-        for value in (
-            numeral.readings[:1] if isinstance(numeral.readings[0], Decimal) else numeral.parts
-        )
-        if isinstance(value, Decimal)
-    }
-
-
 def changed_numbers(source: str, rewrite: str, context: Iterable[str] = ()) -> NumberChanges:
     """The source's numbers that the rewrite lacks, and the rewrite's that come from nowhere.
 
@@ -95,7 +83,7 @@ def _is_said(numeral: Numeral, others: Sequence[Numeral], text: str) -> bool:
     """Whether `text`, whose numerals are `others`, says the same in any way."""
     if any(reading in other.readings for other in others for reading in numeral.readings):
         return True
-    if _has(_TEXTING.get(numeral.match[0]), text):
+    if _is_texted(numeral, text):
         return True
     # Two times, or two fractions, agree as wholes or not at all: "3 am" is not "3pm".
     unlike = [each for each in others if not (each.parts and _form(each) == _form(numeral))]
@@ -115,12 +103,22 @@ def _is_said(numeral: Numeral, others: Sequence[Numeral], text: str) -> bool:
     )
 
 
+def _is_texted(numeral: Numeral, text: str) -> bool:
+    """The 2 of "going 2 town" is a word, if `text` has one "to" more for it."""
+    word = _TEXTING.get(numeral.match[0])
+    return _count(word, text) > _count(word, numeral.match.string)
+
+
 def _form(numeral: Numeral) -> tuple[type, bool]:
     return type(numeral.readings[0]), bool(numeral.parts)
 
 
+def _count(words: str | None, text: str) -> int:
+    return len(re.findall(rf"\b(?:{words})\b", text, re.IGNORECASE)) if words else 0
+
+
 def _has(words: str | None, text: str) -> bool:
-    return words is not None and bool(re.search(rf"\b(?:{words})\b", text, re.IGNORECASE))
+    return _count(words, text) > 0
 
 
 def _is_dated(month: str, text: str) -> bool:
