@@ -14,9 +14,8 @@ from training import public_data
 def verdicts(twins: list[dict], verifier: Verifier, version: str) -> dict[str, Verdict]:
     having = [case for case in twins if version in case]
     examples = [replace(Example.from_row(case), rewrite=case[version]) for case in having]
-    return dict(
-        zip((case["id"] for case in having), verifier.judge(examples, ChunkCache()), strict=True)
-    )
+    found = verifier.judge(examples, [1.0] * len(examples), ChunkCache())
+    return {case["id"]: verdict for case, verdict in zip(having, found, strict=True)}
 
 
 def main() -> None:

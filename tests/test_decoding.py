@@ -24,7 +24,7 @@ def completed(generator, temperature=0.0):
     requests = [
         Request(generator.encode_text(text), 12, "\n\n", temperature, 1) for text in COPYING
     ]
-    return [text for text, _ in generator.complete(requests, ())]
+    return [each.text for each in generator.complete(requests, ())]
 
 
 @pytest.mark.parametrize(
@@ -45,6 +45,18 @@ def test_drafts_save_passes_and_leave_the_reply_as_it_was(temperature, monkeypat
     monkeypatch.setattr(decoding, "drafted", lambda *_: ())
     assert completed(generator, temperature) == with_drafts
     assert temperature or drafted_passes < len(passes) - drafted_passes
+
+
+@pytest.mark.parametrize("temperature", [0.0, 0.7])
+def test_log_probabilities_equal_those_of_transformers(temperature, folder_of):
+    generator = Models("cpu").text_generator(SMALL_CHAT_MODEL)
+    prompt = generator.encode_text(COPYING[0])
+    (generated,) = generator.complete([Request(prompt, 6, "\n\n", temperature, 1)], ())
+    reply = generator.encode_text(generated.text)
+    oracle = AutoModelForCausalLM.from_pretrained(folder_of(SMALL_CHAT_MODEL), dtype=torch.float32)
+    logs = oracle(torch.tensor([prompt + reply])).logits[0, len(prompt) - 1 :].log_softmax(-1)
+    expected = [logs[place, token].item() for place, token in enumerate(reply)]
+    assert generated.log_probabilities == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.skipif(not kernels.has_int8(7), reason="this processor generates in float32")

@@ -98,7 +98,7 @@ def test_an_answer_between_quotations_has_the_one_above_as_its_context():
 
 HTML = (
     '<html><head><style>p {color: OLD}</style></head><body><p class="OLD">Hi Old Tom,</p>\n'
-    '<p>The <b>old</b> caf&eacute; has an <a href="OLD.html">old menu</a>.</p><pre>It is OLD.</pre>'
+    '<p>The <b>old</b> caf&eacute; has an old <a href="OLD.html">menu</a>.</p><pre>It is OLD.</pre>'
     f"<div>On Monday, Tom Old wrote:</div><blockquote>{QUESTION}</blockquote></body></html>\n"
 )
 
@@ -125,6 +125,15 @@ def test_both_bodies_of_an_eml_change_and_nothing_else(cte, charset):
     for old, new in zip(parsed(before).walk(), parsed(done).walk(), strict=True):
         assert list(new.raw_items()) == list(old.raw_items())
         assert old.is_multipart() or new.get_content() == renew(old.get_content())
+
+
+@pytest.mark.parametrize("marked", ['<a href="https://example.org">here</a>', "<code>here</code>"])
+def test_the_words_of_a_link_or_of_code_must_survive(marked):
+    mail = eml("just pay here", f"<p>just pay {marked}</p>")
+    lost = rewrite_mail(rewriter_that(lambda _: "Please pay."), mail, to="formal")
+    assert (bytes(lost), lost.rows[0]["reasons"]) == (mail, ["term-lost"])
+    kept = rewrite_mail(rewriter_that(lambda _: "Please pay here"), mail, to="formal")
+    assert f"Please pay {marked}" in parsed(bytes(kept)).get_body("html").get_content()
 
 
 def test_a_rewrite_that_the_encoding_cannot_carry_gets_another_and_stays_text():

@@ -7,9 +7,10 @@ from samples import column
 from scripted import RENEWING, renew, rewriter_that
 
 from ctxrewrite import CtxRewriteError, Rewrite, Status, rewrite_document, rewrite_message
+from ctxrewrite.rewriting.exact_checks import term_faults
 from ctxrewrite.rewriting.reasons import Reason
 from ctxrewrite.rewriting.screening import Screen, ScreenResult
-from ctxrewrite.rewriting.verification import Verdict, Verifier, lost_terms
+from ctxrewrite.rewriting.verification import Verdict, Verifier
 
 LONG = " ".join(f"Item {n} on the list is old and needs a look." for n in range(31))
 
@@ -24,12 +25,12 @@ def checks(monkeypatch):
         return ScreenResult(Status.OK) if "fine" in source else None
 
     def verdict(example):
-        return Verdict(1, tuple(Reason("term-lost", term) for term in lost_terms(example)))
+        return Verdict(1, term_faults(example))
 
     monkeypatch.setattr(Screen, "__init__", lambda *_: None)
     monkeypatch.setattr(Verifier, "__init__", lambda *_: None)
     monkeypatch.setattr(Screen, "check", lambda _, some, __: [screened(e.source) for e in some])
-    monkeypatch.setattr(Verifier, "judge", lambda _, some, __: list(map(verdict, some)))
+    monkeypatch.setattr(Verifier, "judge", lambda _, some, *__: list(map(verdict, some)))
 
 
 def test_a_long_message_goes_passage_by_passage():
@@ -49,9 +50,50 @@ def test_a_short_message_is_rewritten_as_any_text_is():
     assert (done.id, done.rewrite, len(done.rows)) == (plain.id, plain.rewrite, 1)
 
 
-@pytest.mark.parametrize("text", ["!!! it is old", ">:( so old", "# of old ones is up"])
+@pytest.mark.parametrize("text", ["!!! it is old", ">:( so old", "# of old ones is up", "\tso old"])
 def test_a_remark_is_not_taken_for_markdown(text):
+    assert str(rewrite_message(RENEWING, text, to="formal")) == renew(text).strip()
+
+
+@pytest.mark.parametrize("text", [":::OLD\nIt is old.\n:::", "- [ ] old one\n- [ ] old two"])
+def test_the_marks_of_a_short_message_never_reach_the_model(text):
+    done = rewrite_message(RENEWING, text, to="formal")
+    assert str(done) == renew(text)
+    assert not any(mark in source for source in column(done.rows, "source") for mark in ":[")
+
+
+def test_a_short_message_may_not_change_its_formula():
+    assert rewrite_message(RENEWING, "see $OLD + y$", to="formal").reasons == ("markup-changed",)
+
+
+@pytest.mark.parametrize("source", ["fix this f*cking sh*t now", "don`t wait, it`s broken"])
+def test_a_mark_within_a_word_is_no_markup(source):
+    assert rewrite_document(rewriter_that(lambda _: "Fix this now."), source, to="formal").ok
+
+
+def test_a_message_that_signs_off_is_still_markdown():
+    text = "so old\n\n    rm OLD\n\n| a | b |\n|---|---|\n| it is | OLD |\n\nThanks!"
     assert str(rewrite_message(RENEWING, text, to="formal")) == renew(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "the fix works\n\nthanks\n\none thing\nur invoice is still the old one, sort it out",
+        "got the file\nthanks\nstill broken\nwhy did nobody test the old one before sending it?",
+        "@sam read the old note that you sent:\n> ship it",
+        "At 10:30 your old script logged this:\n> error 5",
+    ],
+)
+def test_the_authors_words_are_taken_for_no_signature_or_header(text):
+    assert str(rewrite_message(RENEWING, text, to="formal")) == renew(text)
+
+
+@pytest.mark.parametrize("rewrite", ["Get Professional.", "Get GoPro.", "Get it."])
+def test_a_kept_term_is_a_whole_word_and_counts_even_unchecked(rewrite):
+    done = rewriter_that(lambda _: rewrite).rewrite("get Pro", to="formal", keep="Pro")
+    assert (done.status, done.reasons, done.chosen_by) == ("unverified", ("term-lost",), None)
+    assert rewriter_that(str.title).rewrite("get Pro", to="formal", keep="Pro").ok
 
 
 @pytest.mark.parametrize(("part", "text"), [("data", '{"it": "is OLD"}'), ("quotation", "> OLD")])

@@ -2,8 +2,10 @@
 
 import pytest
 from mock_server import fails, in_turn, says
+from scripted import Scripted
 
-from ctxrewrite import Endpoint, Rewriter
+from ctxrewrite import Endpoint, Rewriter, defaults
+from ctxrewrite.llm.generator import Reply
 from ctxrewrite.metrics.ctxquality import CtxQuality
 from ctxrewrite.metrics.metric import TOO_LONG, Score
 from ctxrewrite.rewriting.screening import Screen
@@ -24,10 +26,10 @@ def rewrite(server, monkeypatch):
         monkeypatch.setattr(type(part), "measure", measure)
     monkeypatch.setattr(Screen, "check", lambda _, examples, __: [None] * len(examples))
 
-    def rewrite(replies, to="polite", source=SOURCE):
+    def rewrite(replies, to="polite", source=SOURCE, model=None):
         forced.update(replies)
         server.answer = in_turn(*map(says, replies)) if replies else server.answer
-        rewriter = Rewriter(Endpoint("m", server.url), candidates=2)
+        rewriter = Rewriter(model or Endpoint("m", server.url), tuned=bool(model), candidates=2)
         return rewriter.rewrite(source, to=to, context="What do you need?")
 
     return rewrite
@@ -61,6 +63,43 @@ def test_each_part_alone_fails_a_rewrite_below_its_floor(part, to, floor, rewrit
 def test_a_rewrite_fails_even_where_no_score_is_low(reply, scores, reason, rewrite):
     result = rewrite({reply: scores})
     assert (result.status, result.reasons) == ("unverified", (reason,))
+
+
+def test_only_the_very_same_text_is_already_in_style(rewrite):
+    assert "already-in-style" in rewrite({SOURCE: {}}, "formal").flags
+    assert "already-in-style" not in rewrite({f"{SOURCE.capitalize()}.": {}}, "formal").flags
+
+
+def test_a_small_edit_that_reaches_the_style_is_no_copy(rewrite):
+    assert rewrite({"Send me the report today.": {"style": 0.45}}, "formal").ok
+    assert "copy" in rewrite({"Send me the report today.": {"style": 0.35}}, "formal").reasons
+
+
+class Doubting(Scripted):
+    """It gives each reply in turn, as four tokens of one log-probability."""
+
+    def __init__(self, name, logs):
+        self.name, self._logs = name, iter(logs.items())
+
+    def generate(self, prompts):
+        text, log = next(self._logs)
+        return [Reply(text, log_probabilities=(log,) * 4)]
+
+
+@pytest.mark.parametrize(
+    ("model", "logs", "best", "reasons"),
+    [
+        (defaults.MODEL, {GOOD: -0.1}, GOOD, ()),
+        (defaults.MODEL, {OTHER: -0.9, GOOD: -0.8}, GOOD, ()),
+        (defaults.MODEL, {GOOD: -1.5, OTHER: -2.0}, GOOD, ("unsure",)),
+        ("another", {GOOD: -9.0}, GOOD, ()),
+    ],
+    ids=["sure", "in doubt, so the surer of two", "unsure", "on another scale"],
+)
+def test_the_default_models_doubt_counts_against_a_rewrite(model, logs, best, reasons, rewrite):
+    """For four tokens, the confidence is e to the power of each one's log-probability."""
+    result = rewrite({reply: {} for reply in logs}, model=Doubting(model, logs))
+    assert (result.rewrite, result.reasons, result.candidates) == (best, reasons, len(logs))
 
 
 def test_a_rewrite_that_passes_beats_one_that_scores_higher(rewrite):

@@ -67,6 +67,13 @@ def test_alternatives_differ_all_pass_and_come_best_first(server):
     assert (list(result.alternatives), result.rewrite) == (best_first, best_first[0])
 
 
+@pytest.mark.parametrize(("word", "is_lost"), [("Moron", False), ("Idiot", False), ("Maria", True)])
+def test_an_insult_with_a_capital_is_no_name(server, word, is_lost):
+    source = f"Stop changing my stupid article, {word}"
+    result = verified(server, CIVIL, candidates=2).rewrite(source, to="non-toxic")
+    assert ("name-lost" in result.reasons) == is_lost
+
+
 def test_each_reason_has_a_sentence_that_names_what_was_lost(server):
     rewriter = verified(server, "Could you please give her 4 keys?", candidates=2)
     result = rewriter.rewrite("Give Theresa 3 keys.", to="polite")

@@ -1,7 +1,7 @@
 """What a back end is given, and what it gives back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from ctxrewrite.errors import CtxRewriteError
@@ -67,6 +67,7 @@ class Reply:
         status: A `Status` or its value: `ok`, `refused`, `filtered`, `cut-off` or `failed`.
         fault: Why this one prompt failed.
         fatal: Why no prompt can succeed any more. The run saves its finished rows, and raises it.
+        log_probabilities: Of each token that the model wrote, where the back end knows them.
 
     Raises:
         ValueError: The status is unknown.
@@ -76,6 +77,7 @@ class Reply:
     status: Status = Status.OK
     fault: str | None = None
     fatal: CtxRewriteError | None = None
+    log_probabilities: tuple[float, ...] = field(default=(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "status", Status(self.status))  # A back end may give plain text.

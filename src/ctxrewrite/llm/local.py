@@ -52,8 +52,12 @@ class LocalGenerator:
         ]
         opening = self._tokens(replace(prompts[0], request="", reply_start=""))
         return [
-            Reply(prompt.reply_start + text, Status.CUT_OFF if cut_off else Status.OK)
-            for prompt, (text, cut_off) in zip(
+            Reply(
+                prompt.reply_start + generated.text,
+                Status.CUT_OFF if generated.cut_off else Status.OK,
+                log_probabilities=generated.log_probabilities,
+            )
+            for prompt, generated in zip(
                 prompts, self._model.complete(requests, opening), strict=True
             )
         ]

@@ -27,6 +27,8 @@ class Continuation:
     is_complete: Callable[[list[int]], bool]
     end_tokens: Collection[int]
     tokens: list[int] = field(default_factory=list)
+    log_probabilities: list[float] = field(default_factory=list)
+    """Of each token and of the end, whatever the temperature."""
     cut_off: bool = False
 
     def __len__(self) -> int:
@@ -41,6 +43,7 @@ class Continuation:
             token = int(torch.multinomial(weights, 1, generator=self.random))
         else:
             token = int(logits.argmax())
+        self.log_probabilities.append(float(logits.float().log_softmax(-1)[token]))
         if token in self.end_tokens:
             return False
         self.tokens.append(token)

@@ -42,6 +42,13 @@ class Request:
         return len(self.tokens) + self.max_tokens
 
 
+@dataclass(frozen=True, slots=True)
+class Generation:
+    text: str
+    cut_off: bool
+    log_probabilities: tuple[float, ...]
+
+
 class TextGenerator:
     def __init__(
         self, checkpoint: Checkpoint, device: str, fast: bool, adapter: Adapter | None = None
@@ -94,25 +101,23 @@ class TextGenerator:
         return tuple(self._tokenizer.encode(self._defused(text), verbose=False))
 
     @torch.inference_mode()
-    def complete(
-        self, requests: Sequence[Request], opening: Sequence[int]
-    ) -> list[tuple[str, bool]]:
-        """Each request's reply, and whether it was cut off.
-
-        As much of `opening` as all the requests begin with is computed once, and remembered.
-        """
+    def complete(self, requests: Sequence[Request], opening: Sequence[int]) -> list[Generation]:
+        """As much of `opening` as all the requests begin with is computed once, and remembered."""
         columns = zip(opening, *(request.tokens[:-1] for request in requests), strict=False)
         alike = takewhile(lambda ids: self._shares_prefixes and len(set(ids)) == 1, columns)
         prefix = tuple(column[0] for column in alike)
 
-        def run(rests: list[Request]) -> list[tuple[str, bool]]:
+        def run(rests: list[Request]) -> list[Generation]:
             batch = list(map(self._continuation, rests))
             if self._shares_prefixes:
                 decode_together(self._model, self._prefix(prefix), batch)
             else:
                 for row in batch:
                     decode_alone(self._model, row)
-            return [(self._text(row.tokens), row.cut_off) for row in batch]
+            return [
+                Generation(self._text(row.tokens), row.cut_off, tuple(row.log_probabilities))
+                for row in batch
+            ]
 
         rests = [replace(request, tokens=request.tokens[len(prefix) :]) for request in requests]
         return map_in_batches(run, rests, max(_BATCH_TOKENS, self.hardware.batch_tokens))

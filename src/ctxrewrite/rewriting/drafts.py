@@ -76,7 +76,7 @@ def draft_of(
 ) -> "Document | Mail":
     """A message or a plain text that has the marks of a mail is read as one."""
     if (kind is Kind.CONVERSATION or not markdown) and is_mail(text):
-        return Mail(text, editor, earlier)
+        return Mail(text, editor, earlier, markdown=markdown)
     found = passages(text, markdown=markdown, by_sentence=kind is Kind.DOCUMENT, keep=editor.terms)
     return Document(text, editor.screened(found), editor, kind, earlier)
 
@@ -105,7 +105,14 @@ class Document:
 class Mail:
     """Its plain and HTML bodies are both edited, and what they share is rewritten once."""
 
-    def __init__(self, mail: str | bytes, editor: Editor, earlier: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        mail: str | bytes,
+        editor: Editor,
+        earlier: Sequence[str] = (),
+        *,
+        markdown: bool = False,
+    ) -> None:
         try:
             written = mail.encode(errors="surrogateescape") if isinstance(mail, str) else mail
         except UnicodeEncodeError:
@@ -116,7 +123,7 @@ class Mail:
         for body in self._mime.bodies:
             html = HtmlText(body.text) if body.is_html else None
             text = html.text if html else body.text
-            found = editor.screened(mail_passages(text, editor.terms))
+            found = editor.screened(mail_passages(text, editor.terms, markdown=markdown))
             if not self._bodies:
                 self.skipped = skipped_among(found, text)
             segments = _answers_among(found, earlier)
@@ -124,6 +131,10 @@ class Mail:
             for key, each in zip(_keys(segments), segments, strict=True):
                 self._distinct.setdefault(key, each)
         self.rows = rows_for(self._distinct.values(), Kind.CONVERSATION)
+        terms = [term for _, html, _ in self._bodies if html for term in html.terms]
+        for row in self.rows:
+            if held := [term for term in terms if term in row["source"]]:
+                row["keep"] = held
 
     def rewritten(self, rows: Iterable[Row]) -> RewrittenDocument:
         checked = with_markup_checked(rows, self._editor.withholds)

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from ctxrewrite.records import Kind, PlacedRow, Row, Status, flags_of, is_ok
+from ctxrewrite.records import Example, Kind, PlacedRow, Row, Status, flags_of, is_ok
 from ctxrewrite.rewriting.editor import Editor
-from ctxrewrite.rewriting.reasons import Reason
+from ctxrewrite.rewriting.reasons import Reason, cells_for
 from ctxrewrite.text.blocks import LINE, Part, blocks
 from ctxrewrite.text.html_text import Edit
 from ctxrewrite.text.markup import spans
@@ -106,9 +106,7 @@ def _checked(row: Row, withhold: bool) -> Row:
     sound = [each for each in offered if not _changes_markup(row, each)]
     cells: Row = {"alternatives": sound} if "alternatives" in row else {}
     if not sound:
-        reason = Reason("markup-changed")
-        cells |= {"status": Status.UNVERIFIED.value}
-        cells |= {"reasons": [reason.code], "explanations": [reason.sentence]}
+        cells |= {"status": Status.UNVERIFIED.value} | cells_for([Reason("markup-changed")])
         if withhold:
             cells |= {"rewrite": None, "raw_reply": None, "flags": flags_of(row, ["withheld"])}
     elif sound[0] != row["rewrite"]:
@@ -121,13 +119,13 @@ def _changes_markup(row: Row, rewrite: str) -> bool:
         return False
     before, after = (Counter(span.kind for span in spans(text)) for text in (source, rewrite))
     # In a message, the stress may well go with the swear word that bore it.
-    may_go = ("em", "strong") if row["kind"] == Kind.CONVERSATION else ()
+    may_go = ("em", "strong") if Example.from_row(row).kind is Kind.CONVERSATION else ()
     return bool(
         lost_verbatim(source, rewrite)
         or any(kind not in may_go for kind in before - after)
         or after - before
         or _OPENING_MARKS & (set(rewrite) - set(source))
-        or _opening(source) != _opening(rewrite)
+        or _opening(rewrite) not in (_opening(source), (Part.PROSE, 0))
     )
 
 

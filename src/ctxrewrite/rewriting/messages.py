@@ -6,7 +6,7 @@ from textwrap import shorten
 
 from ctxrewrite.records import Example, PlacedRow, Rewrite, Row, Status, id_of, is_ok
 from ctxrewrite.rewriting.drafts import Document, Mail, RewrittenDocument, draft_of
-from ctxrewrite.rewriting.editing import Skipped
+from ctxrewrite.rewriting.editing import Skipped, with_markup_checked
 from ctxrewrite.rewriting.editor import Editor
 from ctxrewrite.rewriting.rows import record_of
 from ctxrewrite.text.blocks import Part
@@ -36,13 +36,13 @@ class SingleMessage:
         example = Example.from_row(given)
         text = example.source or ""
         draft = draft_of(text, editor, markdown=True, kind=example.kind, earlier=example.context)
-        is_whole = not text.strip() or (fits_one_passage(text) and _is_prose(text, draft.skipped))
+        is_whole = not text.strip() or (fits_one_passage(text) and _is_prose(text, draft))
         self._draft = None if is_whole else draft
         self.rows = [PlacedRow(given, "the text")] if is_whole else draft.rows
 
     def rewritten(self, rows: Iterable[Row]) -> RewrittenMessage:
         if self._draft is None:
-            (row,) = rows
+            (row,) = with_markup_checked(rows, self._editor.withholds)
             return _message_of(row, [row], [])
         done = self._draft.rewritten(rows)
         about = self._given | self._editor.columns
@@ -53,10 +53,12 @@ class SingleMessage:
         return _message_of(about | outcome, done.rows, done.skipped)
 
 
-def _is_prose(text: str, skipped: Sequence[Skipped]) -> bool:
-    """In a message of one line, the marks of `!!! it broke` and `>:( again` are no Markdown."""
-    is_a_remark = "\n" not in text.strip() and not text.startswith("> ")
-    return all(is_a_remark and each.part in _MISTAKABLE for each in skipped)
+def _is_prose(text: str, draft: Document | Mail) -> bool:
+    """In a message of one line, `!!! it broke`, `>:( again` and an indent are no Markdown."""
+    if "\n" not in text.strip() and not text.startswith("> "):
+        mistakable = (*_MISTAKABLE, Part.CODE) if text[0].isspace() else _MISTAKABLE
+        return all(each.part in mistakable for each in draft.skipped)
+    return text.split() == [word for row in draft.rows for word in row["source"].split()]
 
 
 def _outcome_of(done: RewrittenDocument, withhold: bool) -> Row:

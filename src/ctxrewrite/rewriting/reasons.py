@@ -1,11 +1,16 @@
 """Why a text has no rewrite to rely on: a code for programs, and a sentence for people."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+
+from ctxrewrite.records import Row
 
 _SENTENCES = {
     "low-meaning": (
         "The rewrite may not say what the message says{}. Check it, or split the message."
+    ),
+    "unsure": (
+        "The model was unsure of this wording, so the meaning may have shifted{}. Check it."
     ),
     "low-fit": (
         "The rewrite does not follow from the context. Check that the context is the right one."
@@ -37,7 +42,7 @@ _SENTENCES = {
         "you object to instead."
     ),
 }
-_UNQUOTED = {"low-meaning": "", "number-changed": "one is missing or new"}
+_UNQUOTED = {"low-meaning": "", "unsure": "", "number-changed": "one is missing or new"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +57,13 @@ class Reason:
     def without_quotations(self) -> "Reason":
         """For a text that is withheld, whose words must not come out through its reasons."""
         return Reason(self.code, _UNQUOTED.get(self.code, self.detail))
+
+
+def cells_for(reasons: Sequence[Reason]) -> Row:
+    return {
+        "reasons": [reason.code for reason in reasons],
+        "explanations": [reason.sentence for reason in reasons],
+    }
 
 
 def quoted(texts: Iterable[str]) -> str:

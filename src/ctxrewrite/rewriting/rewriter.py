@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, partial
+from itertools import islice
 from typing import Any, overload
 
 from ctxrewrite import defaults
@@ -14,6 +15,7 @@ from ctxrewrite.deadline import Deadline, current_deadline
 from ctxrewrite.errors import DeadlineError, SettingError, require_at_least
 from ctxrewrite.llm.backends import Model
 from ctxrewrite.metrics.options import ScoreOptions
+from ctxrewrite.metrics.rescoring import with_added_columns_marked
 from ctxrewrite.models.options import RunOptions
 from ctxrewrite.models.pool import Precision
 from ctxrewrite.records import (
@@ -30,8 +32,10 @@ from ctxrewrite.rewriting.routing import Router, read_examples
 from ctxrewrite.rewriting.rows import record_of
 from ctxrewrite.rewriting.run import Rewriting
 from ctxrewrite.rewriting.search import Search
-from ctxrewrite.tables import Rows, as_table
+from ctxrewrite.styles.catalog import Catalog
+from ctxrewrite.tables import Rows, Table, as_table
 
+_ROWS_TO_FIND_A_STYLE = 64
 _WAITING_CALLS = ThreadPoolExecutor(64, "ctxrewrite-call")
 
 StyleName = str | os.PathLike[str]
@@ -232,7 +236,7 @@ class Rewriter(RunOptions):
             An iterable of `rewrite`'s rows, in order. A bad argument or a missing column raises at
             once, and its other errors come as it is iterated over.
         """
-        conditions, table = _conditions(condition), as_table(rows)
+        conditions, table = _conditions(condition), with_added_columns_marked(as_table(rows))
         options = self._options.knowing(to)
         style_name = None if to is None else self._options.catalog.resolve(to).name
         if style_name:
@@ -251,6 +255,7 @@ class Rewriter(RunOptions):
             replace(self._router, options=options),
             options,
             style_name,
+            style_name or _first_style(table, options.catalog),
             (*_terms(self.keep), *_terms(keep)),
             self.context_window,
             self.withhold,
@@ -273,6 +278,14 @@ class Rewriter(RunOptions):
     def _router(self) -> Router:
         model = os.fspath(self.model) if isinstance(self.model, str | os.PathLike) else self.model
         return Router(model, self.tuned, self.shots, read_examples(self.examples), self._options)
+
+
+def _first_style(table: Table, catalog: Catalog) -> str | None:
+    """None where the rows can be read only once."""
+    for row in islice(table, _ROWS_TO_FIND_A_STYLE) if table.row_count else ():
+        if style := catalog.get(str(row.get("target_style") or "").strip().lower()):
+            return style.name
+    return None
 
 
 def _terms(given: Terms) -> tuple[str, ...]:

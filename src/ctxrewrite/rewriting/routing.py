@@ -1,5 +1,6 @@
 """Choose the model and the prompt for a row's style."""
 
+import math
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Protocol
@@ -18,6 +19,8 @@ from ctxrewrite.signature import Signature
 from ctxrewrite.styles.style import Demonstration, Style
 from ctxrewrite.tables import Rows, as_table
 
+_WEIGHT_OF_DOUBT = 0.5
+
 OwnExamples = tuple[tuple[str | None, Demonstration], ...]
 """Each with the style that it is for, or None for any."""
 
@@ -28,7 +31,7 @@ class Template(Protocol):
         """The most context that it can make use of."""
 
     def prompt(self, source: str, context: str, kind: Kind, keep: tuple[str, ...] = ()) -> Prompt:
-        """`keep` is what must survive letter for letter."""
+        """`keep` is what must survive letter for letter. A tuned prompt has no place for it."""
 
     def read(self, reply: Reply, source: str) -> tuple[str | None, Status]:
         """The rewrite, or None if the reply holds none, and the row's status."""
@@ -38,6 +41,17 @@ class Template(Protocol):
 class Route:
     generator: Generator
     template: Template
+
+    def confidence_in(self, reply: Reply) -> float:
+        """From 0 to 1: how sure the default model was of its words, which tells of its errors.
+
+        Another model's probabilities have another scale, so its replies count as sure. A long
+        reply has more places to err, but its root keeps length alone from failing it.
+        """
+        logs = reply.log_probabilities
+        if self.generator.name != defaults.MODEL or not logs:
+            return 1.0
+        return math.exp(_WEIGHT_OF_DOUBT * sum(logs) / math.sqrt(len(logs)))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import fields
 from ctxrewrite.errors import RowError
 from ctxrewrite.metrics.rescoring import earlier_scores, own_column_flags
 from ctxrewrite.records import Condition, Example, PlacedRow, Rewrite, Row, Status, flags_of
-from ctxrewrite.rewriting.reasons import Reason
+from ctxrewrite.rewriting.reasons import Reason, cells_for
 from ctxrewrite.rewriting.screening import ScreenResult
 from ctxrewrite.rewriting.search import Search, SearchState
 
@@ -52,11 +52,13 @@ def finished_row(row: PlacedRow, state: SearchState, search: Search, withhold: b
     flags = [*best.flags, *(best.verdict.flags if best.verdict else ())]
     is_withheld = withhold and status is not Status.OK and best.rewrite is not None
     cells["flags"] = flags_of(row, flags + ["withheld"] * is_withheld)
+    reasons = best.verdict.reasons if best.verdict else ()
+    if withhold:
+        reasons = tuple(reason.without_quotations() for reason in reasons)
     if search.is_checked:
-        reasons = best.verdict.reasons if best.verdict else ()
-        if withhold:
-            reasons = tuple(reason.without_quotations() for reason in reasons)
         cells |= _of_the_checks(reasons, len(state.tried), state.passing, search)
+    elif reasons:
+        cells |= cells_for(reasons)
     if best.reply.fault:
         cells["fault"] = f"{row.place}: {best.reply.fault}"
     return row | cells
@@ -65,12 +67,7 @@ def finished_row(row: PlacedRow, state: SearchState, search: Search, withhold: b
 def _of_the_checks(
     reasons: Sequence[Reason], candidates: int, passing: list[str], search: Search
 ) -> Row:
-    cells: Row = {
-        "reasons": [reason.code for reason in reasons],
-        "explanations": [reason.sentence for reason in reasons],
-        "candidates": candidates,
-        "chosen_by": "ctxquality",
-    }
+    cells = cells_for(reasons) | {"candidates": candidates, "chosen_by": "ctxquality"}
     return cells | ({"alternatives": passing} if search.alternatives > 1 else {})
 
 

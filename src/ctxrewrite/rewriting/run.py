@@ -33,6 +33,8 @@ class Rewriting(Stage):
     options: ScoreOptions
     style_name: str | None
     """Of every row, if one was named for all."""
+    first_style: str | None
+    """Whose model the signature names."""
     keep: tuple[str, ...]
     context_window: int | None
     withhold: bool
@@ -40,7 +42,7 @@ class Rewriting(Stage):
 
     @property
     def signature(self) -> str:
-        search, prompting = self.search, self.router.signature(self.style_name)
+        search, prompting = self.search, self.router.signature(self.first_style)
         checks = f"{self.options.precision}+{SHIPPED_JUDGE.revision}"
         fields = {
             **prompting.fields,

@@ -10,11 +10,12 @@ from ctxrewrite.metrics.metric import source_of
 from ctxrewrite.metrics.options import ScoreOptions
 from ctxrewrite.models.context import JoinedContext, join_context
 from ctxrewrite.records import Example, Status, digest
+from ctxrewrite.rewriting.exact_checks import term_faults
 from ctxrewrite.rewriting.routing import Route
 from ctxrewrite.rewriting.screening import Screen, ScreenResult
 from ctxrewrite.rewriting.verification import Verdict, Verifier
 from ctxrewrite.text.numbers import lost_figures
-from ctxrewrite.text.protected import lost_names, lost_verbatim, with_mentions_restored
+from ctxrewrite.text.protected import lost_verbatim, with_mentions_restored
 
 _RETRY_TEMPERATURE = 0.8
 # Sampling often repeats itself, so each further alternative is given several tries.
@@ -121,11 +122,14 @@ class Search:
             state.tried.append(Candidate(reply, rewrite, status, flags=flags))
 
     def _judge(self, states: Sequence[SearchState], memo: ChunkCache) -> None:
+        examples = [replace(state.example, rewrite=state.tried[-1].rewrite) for state in states]
         if self.is_checked and states:
-            examples = [replace(state.example, rewrite=state.tried[-1].rewrite) for state in states]
-            verdicts = Verifier(self.options).judge(examples, memo)
-            for state, verdict in zip(states, verdicts, strict=True):
-                state.tried[-1] = replace(state.tried[-1], verdict=verdict)
+            confidences = [state.route.confidence_in(state.tried[-1].reply) for state in states]
+            verdicts = Verifier(self.options).judge(examples, confidences, memo)
+        else:  # What the user asked to keep counts even so.
+            verdicts = [Verdict(0, term_faults(example)) for example in examples]
+        for state, verdict in zip(states, verdicts, strict=True):
+            state.tried[-1] = replace(state.tried[-1], verdict=verdict)
 
     def _is_last_resort(self, state: SearchState) -> bool:
         """Only when a try and a retry with the context have failed is the last made without."""
@@ -148,6 +152,7 @@ def _to_keep(state: SearchState) -> tuple[str, ...]:
     """The terms that were asked for, and whatever earlier tries have lost."""
     source = source_of(state.example)
     rewrites = [candidate.rewrite for candidate in state.tried if candidate.rewrite]
-    finders = (lost_names, lost_verbatim, lost_figures)
-    lost = [item for rewrite in rewrites for find in finders for item in find(source, rewrite)]
+    lost = [name for each in state.tried if each.verdict for name in each.verdict.lost_names]
+    finders = (lost_verbatim, lost_figures)
+    lost += [item for rewrite in rewrites for find in finders for item in find(source, rewrite)]
     return tuple(dict.fromkeys([*(term for term in state.example.keep if term in source), *lost]))

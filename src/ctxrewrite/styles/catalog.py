@@ -18,6 +18,8 @@ class Catalog:
     """Never changes once it is made. Of styles with one name, the last folder's counts."""
 
     def __init__(self, folders: Iterable[str | os.PathLike[str]] = ()) -> None:
+        if folders and isinstance(folders, str | os.PathLike):
+            raise SettingError(f"`styles` is a list of folders; give [{os.fspath(folders)!r}]")
         self.folders = [Path(folder).expanduser().absolute() for folder in folders]
         own = (read_style(folder / STYLE_FILE) for folder in self.folders)
         self._styles = {style.name: style for style in (*_built_in_styles(), *own)}

@@ -14,6 +14,7 @@ Edit = tuple[int, int, str]
 """What to put between a start and an end."""
 
 _UNSEEN = ("script", "style", "title")
+_KEPT = ("a", "code", "kbd", "samp", "tt")
 _SPACE = " \t\r\n\f"
 
 
@@ -28,6 +29,9 @@ class HtmlText(HTMLParser):
         self._places: list[tuple[int, int]] = []
         """Where in the source each letter of the text stands."""
         self._quotes = self._unseen = 0
+        self._opened: dict[str, int] = {}
+        self.terms: list[str] = []
+        """The words of each link and piece of code, which `text` does not mark."""
         try:
             self.feed(source)
             self.close()
@@ -61,8 +65,12 @@ class HtmlText(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: object) -> None:
         self._pass(tag, 1)
+        if tag in _KEPT:
+            self._opened[tag] = len(self._letters)
 
     def handle_endtag(self, tag: str) -> None:
+        if tag in self._opened:
+            self.terms += filter(None, ["".join(self._letters[self._opened.pop(tag) :]).strip()])
         if tag != "br":
             self._pass(tag, -1)
 

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, takewhile
 
 import quotequail
 
@@ -12,7 +12,7 @@ from ctxrewrite.text.passages import Passage, passages, trimmed
 
 _HEADER = re.compile(r"[*\ufeff]?([A-Za-z][\w-]*):")
 _MAIL_HEADERS = frozenset(["cc", "content-type", "date", "from", "message-id", "subject", "to"])
-_ATTRIBUTION = re.compile(r".*(?:\bwr[io]tes?\b|@|\d:\d\d).*:")
+_ATTRIBUTION = re.compile(r".*(?:\bwr[io]tes?\b|\w@\w|(?:\d{4}|\d[./-]\d+[./-]\d).*\d:\d\d).*:")
 # quotequail's time grows with the square of what it is given.
 _LINES_AT_ONCE, _LINE_CHARACTERS = 40, 300
 
@@ -47,16 +47,20 @@ def is_mail(text: str) -> bool:
     return Part.HEADERS in parts or is_marked or bool(signature and Part.GREETING in parts)
 
 
-def mail_passages(text: str, keep: Sequence[str] = ()) -> list[Passage]:
-    """Every part of the mail that holds words, in order. The body comes by the paragraph."""
+def mail_passages(text: str, keep: Sequence[str] = (), *, markdown: bool = False) -> list[Passage]:
+    """Every part of the mail that holds words, in order. The body comes by the paragraph.
+
+    A post in Markdown may greet and sign off too, but what has a mail's headers is plain text.
+    """
     lines = LINE.findall(text)
-    found, start = [], 0
-    for part, group in groupby(zip(_parts(lines), lines, strict=True), key=lambda pair: pair[0]):
+    parts, found, start = _parts(lines), [], 0
+    markdown = markdown and Part.HEADERS not in parts
+    for part, group in groupby(zip(parts, lines, strict=True), key=lambda pair: pair[0]):
         written = "".join(line for _, line in group)
         if part is Part.PROSE:
             found += [
                 Passage(start + each.start, start + each.end, each.written, each.part)
-                for each in passages(written, markdown=False, by_sentence=False, keep=keep)
+                for each in passages(written, markdown=markdown, by_sentence=False, keep=keep)
             ]
         else:
             found += trimmed(text, start, start + len(written), part)
@@ -174,7 +178,10 @@ def _signs_off(lines: Sequence[str], parts: Sequence[Part], n: int, last: int) -
     nearby = range(n + 1, min(n + 8, last + 1))
     below = [lines[k][:_LINE_CHARACTERS] for k in nearby if lines[k] and parts[k] is Part.PROSE]
     if _SIGN_OFF.fullmatch(line):  # "Thanks!" may also stand between two paragraphs.
-        return not below or _is_label(below[0]) or bool(_POSTSCRIPT.match(below[0]))
+        signature = list(takewhile(lambda each: not _POSTSCRIPT.match(each), below))
+        # Small print may follow a name, but any other brief line may belong to the body.
+        is_signed = line.endswith(",") or any(map(_is_name, signature[:1]))
+        return all(map(_is_label, signature[:1] if is_signed else signature))
     if lines[n - 1]:
         return False
     if _CLOSING_PHRASE.fullmatch(line) and below:

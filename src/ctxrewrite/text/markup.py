@@ -36,6 +36,8 @@ _TAG = re.compile(r"<(/?)([\w-]+)")
 _ELEMENTS_WITHOUT_PROSE = frozenset(
     ["code", "kbd", "math", "pre", "samp", "script", "style", "svg", "think", "tt", "var"]
 )
+# After a letter, their marks are those of "US$", "don`t" and "sh*t".
+_MARKS_IN_WORDS = ("math", "code_inline", "em", "strong")
 _PROSE = ("text", "softbreak", "hardbreak")
 
 
@@ -55,6 +57,7 @@ def spans(text: str) -> list[Span]:
         Span(stretch.start() + each.start, stretch.start() + each.end, each.kind, each.is_literal)
         for stretch in _STRETCH.finditer(text)
         for each in _spans_of(stretch[0])
+        if not (each.kind.startswith(_MARKS_IN_WORDS) and stretch[0][: each.start][-1:].isalpha())
     ]
     return sorted(found, key=lambda span: (span.start, -span.end))
 
@@ -100,8 +103,6 @@ def _spans_of(text: str) -> Iterator[Span]:
             yield Span(marks.pop().meta["span"][0], end, kind, is_literal=False)
             if kind == "link":
                 yield Span(text.rindex("](", start, end) + 1, end, "link_target")
-        elif token.type.startswith("math") and text[start - 1 : start].isalpha():
-            continue  # The dollars of "a$$hole" and "US$".
         else:
             yield Span(start, end, token.type)
         if token.type == "html_inline" and (tag := _TAG.match(token.content)):

@@ -15,6 +15,7 @@ _ACRONYM = regex.compile(r"\p{Lu}{3,5}")
 # Titles, oaths, and the small words that start a sentence whose full stop was left out.
 _NOT_NAMES = re.compile(
     r"God|Christ|Jesus|Hell|Lord|Sir|Madam|Mrs?|Ms|Dr|Mum|Mom|Dad|Ok|Okay|Im|Ill|Ive|Lol|Please"
+    r"|Guys|Folks|Dude|Bro|Yeah|Yes|No"
     r"|Thanks?|The|This|That|And|But|So|If|It|Me|My|We|You|Your|He|She|They|Is|Are|Do|Can|What|How"
 )
 # Acronyms that people type in lower case too, and that are neither words nor chat shorthand.

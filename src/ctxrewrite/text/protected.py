@@ -8,7 +8,7 @@ from ctxrewrite.text.names import missing_names
 
 VERBATIM = re.compile(
     r"""
-    (`+).+?\1                                       # inline code
+    (?<![\w`])(`+).+?\1                             # inline code
     | (?<=\])(?:\([^\s()]*(?:\([^\s()]*\))?[^()]*\)|\[[^\]]*\])  # a Markdown link's target
     | (?:https?://|www\.)[^\s<>]*[^\s<>.,;:!?'")\]] # a link
     | (?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+      # an e-mail address
@@ -22,17 +22,24 @@ VERBATIM = re.compile(
 def lost_verbatim(source: str, rewrite: str) -> list[str]:
     """The source's code, links, addresses, mentions and markup that the rewrite lacks."""
     wanted = [*literals(source), *(match[0] for match in VERBATIM.finditer(source))]
+    return missing_spans(wanted, source, rewrite)
+
+
+def missing_spans(spans: Iterable[str], source: str, rewrite: str) -> list[str]:
+    """Those that the source has, and that the rewrite lacks or has run into a longer word."""
     return [
         each
-        for each in dict.fromkeys(wanted)
-        if each not in rewrite or (_holds(source, each) and not _holds(rewrite, each))
+        for each in dict.fromkeys(spans)
+        if each in source
+        and (each not in rewrite or (_holds(source, each) and not _holds(rewrite, each)))
     ]
 
 
 def _holds(text: str, span: str) -> bool:
     """`@samuel` does not hold `@sam`, nor does a longer link hold a shorter one."""
+    starts_there = r"(?<!\w)" if span[0].isalnum() else ""
     ends_there = r"(?!/?\w)" if span[-1].isalnum() else ""
-    return bool(re.search(re.escape(span) + ends_there, text))
+    return bool(re.search(starts_there + re.escape(span) + ends_there, text))
 
 
 def with_mentions_restored(source: str, rewrite: str) -> str:
