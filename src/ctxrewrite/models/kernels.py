@@ -106,11 +106,11 @@ def _as_convolution(levels: Tensor, steps: Tensor) -> Linear:
     filters, shape = levels.to(torch.int8)[..., None, None], [1, levels.shape[1], 1, _TYPICAL_ROWS]
     packed = torch.ops.onednn.qconv_prepack(filters.contiguous(), steps, 1.0, 0, *geometry, shape)
     zeros = torch.zeros(len(steps), dtype=torch.long)
-    settings = 1.0, 0, packed, steps, zeros, None, *geometry, 1.0, 0, torch.float32, "none", [], ""
+    settings = 1.0, 0, packed, steps, zeros, None, *geometry, 1.0, 0, torch.float32
 
     def product(x: Tensor) -> Tensor:
         image = x.to(torch.uint8).reshape(1, 1, -1, x.shape[-1]).permute(0, 3, 1, 2)
-        result: Tensor = torch.ops.onednn.qconv_pointwise(image, *settings)
+        result: Tensor = torch.ops.onednn.qconv_pointwise(image, *settings, "none", [], "")
         return result.permute(0, 2, 3, 1).reshape(*x.shape[:-1], -1)
 
     return product
