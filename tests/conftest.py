@@ -8,6 +8,7 @@ from mock_server import mock_server
 
 from ctxrewrite import unload_models
 from ctxrewrite.cli.app import main
+from ctxrewrite.models import downloads
 from ctxrewrite.models.hub import locate
 from ctxrewrite.progress import ignore_progress
 
@@ -39,6 +40,8 @@ class Finished:
 def run(monkeypatch, capfd, tmp_path):
     """Run the command in an empty folder, in this process so that models stay loaded."""
     monkeypatch.chdir(tmp_path)
+    # Or what a test reads on standard error would depend on which models this machine has.
+    monkeypatch.setattr(downloads.log, "disabled", True)
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["ctxrewrite", *map(str, arguments)])
