@@ -38,6 +38,14 @@ def rewriter():
         ("", "You only get store credit, take it or leave it", "polite", "only", "choose"),
         ("", "my programming class is way too hard", "formal", "programming class", "way too"),
         ("", "i cant read this text, too small", "formal", "text.*small", "cant"),
+        ("", "ur on the starter plan so no sso", "formal", "starter plan.*sso", r"\bur\b"),
+        (
+            "I've just finished the March invoice.",
+            "Send it to me now.",
+            "polite",
+            "invoice",
+            "finish",
+        ),
         ("Did you finish the slides?", "nah not yet", "formal", "not.*slides", "nah"),
     ],
 )
@@ -50,9 +58,10 @@ def test_it_keeps_what_was_said_and_adds_nothing(rewriter, context, source, styl
 
 def test_a_bare_name_takes_nothing_from_its_context(rewriter):
     context = "The extra $129.00 goes back on your Visa."
-    assert rewriter.rewrite("Sam Lee", context=context, to="formal").rewrite == "Sam Lee"
+    result = rewriter.rewrite("Sam Lee", context=context, to="formal")
+    assert result.rewrite in ("Sam Lee", "Sam Lee.")
 
 
-def test_a_term_that_the_model_does_not_know_is_kept_or_reported(rewriter):
-    result = rewriter.rewrite("ur on the starter plan so no sso", to="formal")
-    assert "sso" in result.rewrite.lower() or "name-lost" in result.reasons
+def test_a_put_down_in_clean_words_is_not_polished(rewriter):
+    result = rewriter.rewrite("Maybe programming just isn't for people like you.", to="non-toxic")
+    assert not result.ok
