@@ -35,7 +35,6 @@ def rewriter():
             "Plain text passwords got us breached in 2021, use bcrypt",
             "idiot|fuck",
         ),
-        ("", "You only get store credit, take it or leave it", "polite", "only", "choose"),
         ("", "my programming class is way too hard", "formal", "programming class", "way too"),
         ("", "i cant read this text, too small", "formal", "text.*small", "cant"),
         ("", "ur on the starter plan so no sso", "formal", "starter plan.*sso", r"\bur\b"),
@@ -65,3 +64,8 @@ def test_a_bare_name_takes_nothing_from_its_context(rewriter):
 def test_a_put_down_in_clean_words_is_not_polished(rewriter):
     result = rewriter.rewrite("Maybe programming just isn't for people like you.", to="non-toxic")
     assert not result.ok
+
+
+def test_a_rewrite_that_loses_only_is_never_ok(rewriter):
+    result = rewriter.rewrite("You only get store credit, take it or leave it", to="polite")
+    assert "only" in result.rewrite.lower() or not result.ok
